@@ -1,0 +1,46 @@
+"""Find credentials in text and replace them with labelled markers.
+
+A value is a secret because of its own prefix or because of the words in front of it, never because
+it looks random: a commit hash and a hex key differ only by context. So a password that nothing
+labels gets through.
+
+Hooks import this at start-up. It loads only `re`, and keeps its patterns as strings until a keyword
+shows they can match; `re` caches them from then on.
+"""
+
+from baker.redact.named import find_named_values
+from baker.redact.protocols import find_protocol_credentials
+from baker.redact.secret import Secret
+from baker.redact.shapes import find_shapes
+
+__all__ = ["Secret", "find_secrets", "redact"]
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The secrets in `text`, in order and without overlap."""
+    # U+0130 is the one character whose lower case is longer, which would shift every offset.
+    lowered = text.replace("\u0130", "I").lower()
+    found = [
+        *find_shapes(text),
+        *find_protocol_credentials(text, lowered),
+        *find_named_values(text, lowered),
+    ]
+    # The sort is stable, so the most specific finder names a value that several report.
+    found.sort(key=lambda secret: secret.start)
+    merged: list[Secret] = []
+    for secret in found:
+        if merged and secret.start < merged[-1].end:
+            merged[-1].end = max(merged[-1].end, secret.end)
+        else:
+            merged.append(secret)
+    return merged
+
+
+def redact(text: str) -> str:
+    """Replace each secret with a marker. Shorten text afterwards: a cut can disguise a secret."""
+    pieces = []
+    position = 0
+    for secret in find_secrets(text):
+        pieces += [text[position : secret.start], secret.marker]
+        position = secret.end
+    return "".join([*pieces, text[position:]])

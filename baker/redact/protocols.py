@@ -1,0 +1,119 @@
+"""Credentials whose place is fixed by a syntax: URLs, HTTP headers and curl's arguments."""
+
+import re
+
+from baker.redact.secret import Secret
+from baker.redact.values import (
+    REACH,
+    is_expression,
+    is_literal,
+    is_prose_word,
+    is_unwordlike,
+    is_variable_name,
+)
+
+_QUOTE = r"""(?:\\{0,3}["'`])"""
+_HEADER_SEPARATOR = rf"{_QUOTE}?\]?[ \t]{{0,8}}(?:=>|[:=]|,(?= ?{_QUOTE}))[ \t]{{0,40}}"
+_CREDENTIAL = r"""[^\s"'`\\,;&]*[^\s"'`\\,;&.)]"""
+
+
+def find_protocol_credentials(text: str, lowered: str) -> list[Secret]:
+    found = []
+    if "://" in text and "@" in text:
+        found += _find_url_passwords(text)
+    if "authorization" in lowered:
+        found += _find_authorizations(text, lowered)
+    if "Bearer " in text:
+        found += _find_bearer_tokens(text)
+    if "cookie" in lowered:
+        found += _find_cookies(text, lowered)
+    if "curl" in text:
+        found += _find_curl_passwords(text)
+    return found
+
+
+def _find_url_passwords(text: str) -> list[Secret]:
+    user = r"""[^\s:/?#"'`<>\[\\]*+"""
+    port = r"[0-9]{1,5}[?#,;)|']"
+    matches = re.finditer(rf"""://{user}:(?!{port})([^\s/"`\\]+)@""", text)
+    # In `${env:USER}` the colon belongs to the reference.
+    return [
+        Secret("password", *match.span(1))
+        for match in matches
+        if _is_value(password := _after_user(match[0][3:-1])) and len(password) <= len(match[1])
+    ]
+
+
+def _after_user(user_and_password: str) -> str:
+    user, _, password = user_and_password.partition(":")
+    return password.partition(":")[2] if "{" in user and "}" not in user else password
+
+
+def _find_authorizations(text: str, lowered: str) -> list[Secret]:
+    pattern = (
+        rf"authorization{_HEADER_SEPARATOR}(?P<quote>{_QUOTE})?"
+        r"(?P<scheme>(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws) {1,8})?+"
+        rf"(?P<value>{_CREDENTIAL})"
+    )
+    found = []
+    for match in re.finditer(pattern, lowered):
+        start, end = match.span("value")
+        value = text[start:end]
+        if match["scheme"]:
+            is_credential = not is_prose_word(value)
+        elif text.startswith(" ", end):
+            is_credential = is_unwordlike(value)
+        else:
+            is_header = text.startswith("A", match.start()) and not text.startswith(",", end)
+            is_credential = bool(match["quote"]) or is_unwordlike(value) or is_header
+        if is_credential and _is_value(value) and not is_expression(value):
+            found.append(Secret("authorization", start, end))
+    return found
+
+
+def _find_bearer_tokens(text: str) -> list[Secret]:
+    found = []
+    for match in re.finditer(r"Bearer ([\w.~+/-]*[\w~+/-]=*)", text, re.ASCII):
+        value = match[1]
+        is_whole_value = text.endswith(("=", '"', "'", ": "), 0, match.start()) and (
+            text[match.end() : match.end() + 1] in "\"'\\\r\n"
+        )
+        if is_whole_value:
+            is_credential = not is_prose_word(value)
+        else:
+            is_credential = len(value) >= 16 and is_unwordlike(value)
+        if is_credential and _is_value(value):
+            found.append(Secret("bearer token", *match.span(1)))
+    return found
+
+
+def _find_cookies(text: str, lowered: str) -> list[Secret]:
+    crumb = r"""[^\s"'`\\;]"""
+    pairs = rf"[\w.%-]{{1,100}}={crumb}*+(?:; ?[\w.%-]{{1,100}}(?:={crumb}*+|(?=[;\"'\r\n]|$)))*+"
+    found = []
+    for match in re.finditer(rf"cookie{_HEADER_SEPARATOR}{_QUOTE}?({pairs})", lowered):
+        start, end = match.span(1)
+        values = (pair.partition("=")[2] for pair in text[start:end].split(";"))
+        if any(_is_value(value) and not is_expression(value) for value in values):
+            found.append(Secret("cookie", start, end))
+    return found
+
+
+def _find_curl_passwords(text: str) -> list[Secret]:
+    pattern = (
+        r"""[ \t](?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =])(["']?)[^\s:"']{0,200}:"""
+        r"""((?<=:)(?:(?!\1)[^\n]){1,200}(?=\1)|[^\s"'`\\]+)"""
+    )
+    found = []
+    for match in re.finditer(pattern, text):
+        # Other programs give -u another meaning, as in `docker run -u 1000:1000`.
+        before = text[max(0, match.start() - 5 * REACH) : match.start()].replace("\\\n", " ")
+        _, curl, arguments = before.rpartition("curl")
+        in_curl = curl and not any(stop in arguments for stop in ("\n", " | ", "&&", "; "))
+        if in_curl and _is_value(match[2]) and _is_value(_after_user(match[0]).strip("\"'")):
+            found.append(Secret("password", *match.span(2)))
+    return found
+
+
+def _is_value(value: str) -> bool:
+    return is_literal(value) and not is_variable_name(value)
