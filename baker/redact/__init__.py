@@ -15,6 +15,8 @@ from baker.redact.shapes import find_shapes
 
 __all__ = ["Secret", "find_secrets", "redact"]
 
+_MAX_PASSES = 5
+
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlap."""
@@ -38,9 +40,18 @@ def find_secrets(text: str) -> list[Secret]:
 
 def redact(text: str) -> str:
     """Replace each secret with a marker. Shorten text afterwards: a cut can disguise a secret."""
+    # A marker changes its neighbours' context, which can expose a secret glued to the first.
+    for _ in range(_MAX_PASSES):
+        if not (secrets := find_secrets(text)):
+            break
+        text = _replace(text, secrets)
+    return text
+
+
+def _replace(text: str, secrets: list[Secret]) -> str:
     pieces = []
     position = 0
-    for secret in find_secrets(text):
+    for secret in secrets:
         pieces += [text[position : secret.start], secret.marker]
         position = secret.end
     return "".join([*pieces, text[position:]])

@@ -5,6 +5,7 @@ import re
 from baker.redact.secret import MARKER_OPENING, Secret
 from baker.redact.values import (
     REACH,
+    is_call,
     is_expression,
     is_literal,
     is_prose_word,
@@ -30,12 +31,16 @@ _LABELS = (
 )
 # Last words that have other meanings too, so the value must also look like a credential.
 _AMBIGUOUS_ENDINGS = words("key pat auth credential credentials")
-# Words that make a name a switch, a cursor or something public.
-_HARMLESS_OPENINGS = words("no is has use with without ask show hide skip require prompt")
-_HARMLESS_QUALIFIERS = words(
-    "public pub publishable site cache primary foreign sort partition idempotency gpg host"
-    " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per"
-)
+# A flag that opens with one of these takes no value.
+_SWITCH_OPENINGS = words("no use with without ask show hide skip require prompt")
+# What makes a key public or an index, and a token a cursor or a unit of text.
+_HARMLESS_QUALIFIERS = {
+    "key": words("public pub publishable site cache foreign sort partition idempotency gpg host"),
+    "token": words(
+        "page next continuation cancellation progress bos eos pad unk sep cls mask stop start end"
+        " per max min"
+    ),
+}
 
 _ENDINGS = ("pass", "pwd", "secret", "token", "key", "_pat", "auth", "credential")
 _ANCHOR = r"""(?x)
@@ -50,7 +55,9 @@ _ANCHOR = r"""(?x)
 """
 _TYPE_ANNOTATION = r"""&?[A-Za-z][\w.\[\]| ]{0,40} = (?=["'])"""
 _OPENING_QUOTE = r"""[brfu]?(\\{0,3}+(?:"{3}|'{3}|["'`]))"""
-_BARE = r"""[^\s"'`\\%s]*"""
+# A backslash ends an unquoted value only where it escapes a line break or a quote.
+_BARE = r"""(?:[^\s"'`\\%s]++|\\(?![nrt\s"'`\\]|\Z))*+"""
+_PASSPHRASE = r"[\w-]{1,20}(?: [\w-]{1,20}){3,9}+(?=[ \t]{0,40}(?:#|\r?\n|\Z))"
 
 
 class _Name:
@@ -97,6 +104,8 @@ def _secret_after(text: str, name: _Name, start: int) -> Secret | None:
         start = annotation.end()
     if opening := re.compile(_OPENING_QUOTE).match(text, start):
         start, pattern = opening.end(), _quoted_pattern(opening[1])
+    elif passphrase := _unquoted_passphrase(text, name, start):
+        return Secret(label, start, start + len(passphrase))
     else:
         pattern = _BARE % _delimiters(name)
     # Judge a sample: reading every rejected value to its end would take quadratic time.
@@ -104,7 +113,7 @@ def _secret_after(text: str, name: _Name, start: int) -> Secret | None:
     value = _read(extent, text, start, start + REACH, bare=not opening)
     if not is_literal(value) or is_variable_name(value):
         return None
-    if needs_evidence and not (len(value) >= 16 and is_unwordlike(value) and " " not in value):
+    if needs_evidence and not (re.fullmatch(r"[\w+/=.~:-]{16,}", value) and is_unwordlike(value)):
         return None
     if opening:
         is_credential = _is_quoted_credential(name, opening[1], value)
@@ -138,7 +147,9 @@ def _classify(name: _Name) -> tuple[str, bool]:
     identifier = name.spelling.rpartition(".")[2]
     parts = [part.lower() for part in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", identifier)]
     *qualifiers, last = parts or [""]
-    if qualifiers and (parts[0] in _HARMLESS_OPENINGS or qualifiers[-1] in _HARMLESS_QUALIFIERS):
+    if qualifiers and qualifiers[-1] in _HARMLESS_QUALIFIERS.get(last, ()):
+        return "", False
+    if name.is_flag and name.operator != "=" and _SWITCH_OPENINGS.intersection(qualifiers[:1]):
         return "", False
     joined = "".join(parts)
     if name.before.lower().endswith(("api ", "access ", "secret ")) and joined == "key":
@@ -156,9 +167,18 @@ def _classify(name: _Name) -> tuple[str, bool]:
     return "", False
 
 
+def _unquoted_passphrase(text: str, name: _Name, start: int) -> str:
+    if not (name.opens_line and name.operator in (":", "=") and "pass" in name.spelling.lower()):
+        return ""
+    match = re.compile(_PASSPHRASE).match(text, start) if name.separator.endswith(" ") else None
+    return (
+        match[0] if match and not (is_sentence(match[0]) or mentions_credential(match[0])) else ""
+    )
+
+
 def _quoted_pattern(quote: str) -> str:
     # A missing closing quote means the text was cut, so the line's end will do.
-    return rf"(?:(?!{re.escape(quote)})(?:\\.|[^\r\n]))*+"
+    return rf"(?:[^\r\n\\{quote[-1]}]++|(?!{re.escape(quote)})(?:\\.|[^\r\n]))*+"
 
 
 def _delimiters(name: _Name) -> str:
@@ -186,13 +206,18 @@ def _is_quoted_credential(name: _Name, quote: str, value: str) -> bool:
     # In `input("Password: ")` the quote closes a string.
     if (name.before + name.closing).count(quote) % 2 and not value[0].isalnum():
         return False
-    if is_sentence(value):
+    if name.separator == "=" and (name.is_variable or name.is_flag):
+        return True
+    if is_sentence(value) or (name.is_flag and value.startswith("-")):
+        return False
+    # HTML's accesskey attribute, a lexer's token, or a regular expression.
+    if len(value) == 1 or re.search(r"\[\^|\(\?[:P]|\\[wds][*+]|\][*+]", value):
         return False
     if quote == "`" or name.operator == "is":
         is_code = is_expression(value) or mentions_credential(value) or " " in value
         return not is_code and (is_unwordlike(value) or "pass" in name.spelling.lower())
     # A form label, or a constant that spells its own name: ACCESS_TOKEN = "access_token".
-    is_own_name = _letters(value) == _letters(name.spelling.rpartition(".")[2])
+    is_own_name = mentions_credential(value) and _letters(name.spelling).endswith(_letters(value))
     return not is_own_name or value in ("password", "secret")
 
 
@@ -202,36 +227,46 @@ def _is_bare_credential(name: _Name, value: str, after: str) -> bool:
     is_tight = name.separator == "="
     if name.is_flag and not is_tight:
         is_argument = name.operator not in (":", "is") and not value.startswith(("-", "<", ">"))
-        return is_argument and not (is_prose_word(value) or is_expression(value))
-    if is_tight and (name.is_flag or name.is_variable):
+        neighbours = [*name.before.split()[-1:], *after.split()[:1]]
+        in_sentence = value.isalpha() and any(map(is_prose_word, neighbours))
+        return is_argument and not (in_sentence or is_prose_word(value) or is_call(value))
+    if name.is_flag or (name.is_header and name.operator == ":" and not name.closing):
+        return not (is_call(value) or is_prose_word(value))
+    if is_tight and name.is_variable:
         return not (is_expression(value) and (mentions_credential(value) or value[-1] in "([)]"))
     if is_expression(value) or (name.closing not in ("", "**", "]") and value.isidentifier()):
         return False
-    if name.separator == ":" and not name.is_header:
+    if name.separator == ":":
         # Scopes, image tags and file positions: `token:read`, `secret:1.2`, `token:12`.
         return name.opens_line and is_unwordlike(value) and not name.closing
-    if is_unwordlike(value) and not (value.isidentifier() and _names_a_variable(value, after)):
+    if is_unwordlike(value) and not _names_a_variable(name, value, after):
         return True
     return _is_plain_word_credential(name, value, after)
 
 
-def _names_a_variable(identifier: str, after: str) -> bool:
-    if re.fullmatch("[A-Za-z_]+[0-9]{1,3}[A-Za-z_]*", identifier) is None:
+def _names_a_variable(name: _Name, value: str, after: str) -> bool:
+    """Whether a word with a number in it, such as `sha256`, stands in code."""
+    if re.fullmatch("[A-Za-z_]+[0-9]{1,3}[A-Za-z_]*", value) is None:
         return False
-    return after.startswith((",", ")", ";")) or "_" in identifier
+    in_brackets = name.opens_line or "(" in name.before or "{" in name.before
+    is_item = in_brackets and after.startswith((",", ")", ";"))
+    return is_item or "_" in value or value.endswith(("Token", "Key", "Secret"))
 
 
 def _is_plain_word_credential(name: _Name, value: str, after: str) -> bool:
     """A plain word may be a weak password, a variable or a type: only the layout can tell."""
-    is_reference = mentions_credential(value) and "-" not in value
+    # Names with dashes are not code, so their values are not variables.
+    is_reference = mentions_credential(value) and "-" not in value + name.spelling
     if is_reference and not (value in ("password", "secret") and not after.strip()):
+        return False
+    if value.isdigit() and len(value) < 4:
         return False
     if name.separator == "=":
         is_argument = after.startswith((",", ")")) or name.before.endswith(("(", ", "))
         return not is_argument and not (value == name.spelling and name.before)
     ends_line = not after.strip() or after.lstrip().startswith("# ")
     if name.operator == ":":
-        if name.is_header or (name.before.endswith(("'", '"')) and "-" in name.spelling):
+        if name.before.endswith(("'", '"')) and "-" in name.spelling:
             return not is_prose_word(value)
         is_type = re.fullmatch("(?:[A-Z]+[a-z]+){2,}", value) and not name.is_variable
         return name.opens_line and ends_line and not is_type and not is_prose_word(value)

@@ -13,7 +13,12 @@ from baker.redact.values import (
 )
 
 _QUOTE = r"""(?:\\{0,3}["'`])"""
-_HEADER_SEPARATOR = rf"{_QUOTE}?\]?[ \t]{{0,8}}(?:=>|[:=]|,(?= ?{_QUOTE}))[ \t]{{0,40}}"
+_HEADER_SEPARATOR = rf"{_QUOTE}?\]?[ \t]{{0,8}}(?:=>|[:=]|(?P<comma>,)(?= ?{_QUOTE}))[ \t]{{0,40}}"
+# A vendor's own scheme is any word, so it counts only before something with a digit in it.
+_SCHEMES = (
+    "bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws"
+    r"|[a-z-]{2,20}(?= (?=[\w.-]{0,40}[0-9])[\w.+/=-]{6,200}+(?:[\"'\r\n]|\Z))"
+)
 _CREDENTIAL = r"""[^\s"'`\\,;&]*[^\s"'`\\,;&.)]"""
 
 
@@ -35,7 +40,7 @@ def find_protocol_credentials(text: str, lowered: str) -> list[Secret]:
 def _find_url_passwords(text: str) -> list[Secret]:
     user = r"""[^\s:/?#"'`<>\[\\]*+"""
     port = r"[0-9]{1,5}[?#,;)|']"
-    matches = re.finditer(rf"""://{user}:(?!{port})([^\s/"`\\]+)@""", text)
+    matches = re.finditer(rf"""://{user}:(?!{port})([^\s/"`\\]+)@(?!sha256:)""", text)
     # In `${env:USER}` the colon belongs to the reference.
     return [
         Secret("password", *match.span(1))
@@ -51,8 +56,8 @@ def _after_user(user_and_password: str) -> str:
 
 def _find_authorizations(text: str, lowered: str) -> list[Secret]:
     pattern = (
-        rf"authorization{_HEADER_SEPARATOR}(?P<quote>{_QUOTE})?"
-        r"(?P<scheme>(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws) {1,8})?+"
+        rf"authorization{_HEADER_SEPARATOR}(?P<quote>[bf]?{_QUOTE})?+"
+        rf"(?P<scheme>(?:{_SCHEMES}) {{1,8}})?+"
         rf"(?P<value>{_CREDENTIAL})"
     )
     found = []
@@ -60,7 +65,9 @@ def _find_authorizations(text: str, lowered: str) -> list[Secret]:
         start, end = match.span("value")
         value = text[start:end]
         if match["scheme"]:
-            is_credential = not is_prose_word(value)
+            is_credential = not is_prose_word(value) and value != "realm="
+        elif match["comma"]:
+            is_credential = False
         elif text.startswith(" ", end):
             is_credential = is_unwordlike(value)
         else:
@@ -91,8 +98,8 @@ def _find_cookies(text: str, lowered: str) -> list[Secret]:
     crumb = r"""[^\s"'`\\;]"""
     pairs = rf"[\w.%-]{{1,100}}={crumb}*+(?:; ?[\w.%-]{{1,100}}(?:={crumb}*+|(?=[;\"'\r\n]|$)))*+"
     found = []
-    for match in re.finditer(rf"cookie{_HEADER_SEPARATOR}{_QUOTE}?({pairs})", lowered):
-        start, end = match.span(1)
+    for match in re.finditer(rf"cookie{_HEADER_SEPARATOR}{_QUOTE}?(?P<pairs>{pairs})", lowered):
+        start, end = match.span("pairs")
         values = (pair.partition("=")[2] for pair in text[start:end].split(";"))
         if any(_is_value(value) and not is_expression(value) for value in values):
             found.append(Secret("cookie", start, end))

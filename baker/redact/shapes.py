@@ -41,7 +41,7 @@ _PREFIXED = (
     ("Slack token", ("xapp-",), "[0-9][A-Za-z0-9-]{15,}"),
     ("Stripe key", ("sk_", "rk_"), "(?:live|test|prod)_[A-Za-z0-9]{10,}"),
     ("Stripe webhook secret", ("whsec_",), _BASE64),
-    ("SendGrid key", ("SG.",), _UNWORDLIKE + _DOTTED),
+    ("SendGrid key", ("SG.",), rf"(?:(?=[\w-]{{22}}\.)|{_UNWORDLIKE}){_DOTTED}"),
     ("Twilio key", ("SK",), "[0-9a-fA-F]{16,}+(?![A-Za-z])"),
     ("Shopify token", ("shpat_",), _HEX),
     ("DigitalOcean token", ("dop_v1_", "doo_v1_", "dor_v1_"), _HEX),

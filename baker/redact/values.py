@@ -22,6 +22,9 @@ _LOCATION = r"""(?x)
     (?:\.{1,2}|~)[/\\] | [A-Za-z]:\\ | /[a-z_.-]+(?:/[\w.-]*)*$ | /Users/ | [a-z][a-z0-9+]*://
   | [\w./-]+\.(?:pem|key|json|txt|p8|p12|pub|env|ya?ml|toml|md|html|php|py|rb|go|[jt]sx?)$
 """
+_VERSION_COLOUR_OR_PUBLISHABLE_KEY = (
+    r"[~^>=v]{0,2}[0-9]{1,3}\.[0-9]{1,3}(?:[.-]|$)|#[0-9A-Fa-f]{6}$|pk_|sb_publishable_"
+)
 _VALIDATION_RULES = r"(?:required|nullable|sometimes|confirmed|string|bail|min:[0-9]+)(?:\||$)"
 _CREDENTIAL_WORD = r"(?i)pass(?:w|phrase|$)|secret|token|key|pwd|credential"
 
@@ -34,7 +37,7 @@ _SETTINGS = words(
     "null nil none undefined true false yes no on off 0 1 n/a empty unset required optional hashed"
     " encrypted redacted filtered hidden masked placeholder todo tbd read write inherit auto"
     " enabled disabled str string bytes int integer number float bool boolean any unknown object"
-    " text bearer basic"
+    " text bearer basic allow deny ask"
 )
 _PROSE = words(
     "a an and are as at be but by can for from has if in instead is it may must not of only or"
@@ -51,7 +54,13 @@ def is_literal(value: str) -> bool:
         return False
     if any(opening in value for opening in _REFERENCE_OPENINGS):
         return False
-    patterns = (_REFERENCE, _PLACEHOLDER, _LOCATION, _VALIDATION_RULES)
+    patterns = (
+        _REFERENCE,
+        _PLACEHOLDER,
+        _LOCATION,
+        _VERSION_COLOUR_OR_PUBLISHABLE_KEY,
+        _VALIDATION_RULES,
+    )
     return not any(re.match(pattern, value) for pattern in patterns)
 
 
@@ -64,11 +73,10 @@ def is_sentence(value: str) -> bool:
     parts = value[:REACH].split()
     if len(parts) < 2:
         return False
-    return (
-        parts[-1].endswith((".", ":", "?"))
-        or any(map(is_prose_word, parts))
-        or (parts[0].istitle() and parts[0].isalpha() and mentions_credential(value))
-    )
+    if parts[-1].endswith((".", ":", "?")) or (len(parts) > 2 and any(map(is_prose_word, parts))):
+        return True
+    is_short_label = len(parts) <= 3 and "".join(parts).isalpha()
+    return parts[0].istitle() and (is_short_label or mentions_credential(value))
 
 
 def mentions_credential(value: str) -> bool:
@@ -80,19 +88,29 @@ def is_variable_name(value: str) -> bool:
     return re.fullmatch("[A-Z][A-Z_-]*", value) is not None and mentions_credential(value)
 
 
+def is_call(value: str) -> bool:
+    """Whether an unquoted `value` opens a call, a subscript or a collection."""
+    arguments = r"\(\)|[(\[<{][\w$.:*&(\[<,|=-]*(?:[)\]>}](?!\w)|$)"
+    pattern = rf"[(\[{{]|[:@&*!]*+[A-Za-z_][\w$.:>?!-]*+(?:{arguments})"
+    return re.match(pattern, value[:REACH]) is not None
+
+
 def is_expression(value: str) -> bool:
-    """Whether an unquoted `value` is a call, a subscript or an attribute."""
-    call = r"[A-Za-z_][\w.:>?!-]*+(?:\(\)|[(\[<{][\w$.:*&(\[<,|-]*(?:[)\]>}](?!\w)|$))"
-    attribute = r"[A-Za-z_]\w{0,30}(?:(?:[?!]?\.|::|->)[A-Za-z_]\w{0,40})+[!?]?$"
-    operand = r"[(\[{]|[:@&*!]+[A-Za-z_.]+$"
-    return re.match(f"[:@&*!]*+(?:{call}|{attribute})|{operand}", value[:REACH]) is not None
+    """Whether an unquoted `value` is a call, an attribute or a name with a sigil."""
+    value = value[:REACH]
+    attribute = r"[A-Za-z_]\w{0,30}+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w{0,40}+)+[!?]?"
+    if re.fullmatch(f"[:@&*!]*+{attribute}|[:@&*!]+[A-Za-z_.]+", value):
+        # Some tokens have dots in them too.
+        return not any(len(part) >= 16 and is_unwordlike(part) for part in value.split("."))
+    return is_call(value)
 
 
 def is_unwordlike(value: str) -> bool:
-    """Whether `value` mixes letters with digits or symbols as words and identifiers seldom do."""
+    """Whether `value` mixes cases, digits or symbols as words and identifiers seldom do."""
     value = value[:REACH]
     if len(value) < 6 or not value.isascii() or not any(map(str.isalpha, value)):
         return False
-    if re.fullmatch("[A-Za-z0-9+/]{32,}=*", value) and re.search("[A-Z]{3}|[+=]", value):
-        return True
-    return re.search("[0-9]|[A-Za-z][!@#$%^&*][A-Za-z]", value) is not None
+    if re.fullmatch("[A-Za-z+/]{16,}+=*", value):
+        # Random letters are capitals half the time, those of camelCase far less often.
+        return 1 / 3 <= sum(map(str.isupper, value)) / len(value) <= 0.8
+    return re.search("[0-9!@#$%^&*](?:(?<=[0-9])|(?<=[A-Za-z].)[A-Za-z])", value) is not None
