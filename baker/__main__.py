@@ -1,0 +1,3 @@
+from baker.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,39 @@
+"""What baker knows about one coding agent."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from baker.agents.server import Server
+
+
+class McpFile(NamedTuple):
+    """A project file that lists MCP servers under `key`. The template owns their syntax."""
+
+    path: str
+    key: str
+    # Other names that the agent accepts; baker edits the one that the project already has.
+    other_paths: tuple[str, ...] = ()
+
+
+class Agent(NamedTuple):
+    name: str
+    title: str
+    # Files or folders which show that a project is used with this agent.
+    signs: tuple[str, ...] = ()
+    # The file that points the agent at AGENTS.md, where it does not read that by itself.
+    bridge: str | None = None
+    skills: str | None = ".agents/skills"
+    mcp_files: tuple[McpFile, ...] = ()
+    # Settings that baker shares with the user entry by entry, besides the MCP files.
+    settings_files: tuple[str, ...] = ()
+    # Why the agent's MCP files cannot hold a server, or None when they can.
+    cannot_express: Callable[[Server], str | None] = lambda server: None
+    # What the user must do once before the agent starts the project's servers.
+    mcp_approval: str | None = None
+
+
+SHARED_MCP_FILE = McpFile(".mcp.json", "mcpServers")
+
+
+def without_variables(server: Server) -> str | None:
+    return "it is not known to expand variables" if server.variables() else None

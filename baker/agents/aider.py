@@ -1,0 +1,12 @@
+from baker.agents.agent import Agent
+
+CONFIG_FILE = ".aider.conf.yml"
+
+AGENT = Agent(
+    "aider",
+    "Aider",
+    signs=(CONFIG_FILE,),
+    bridge=CONFIG_FILE,
+    skills=None,
+    settings_files=(CONFIG_FILE,),
+)

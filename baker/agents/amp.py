@@ -1,0 +1,9 @@
+from baker.agents.agent import Agent, McpFile
+
+AGENT = Agent(
+    "amp",
+    "Amp",
+    signs=(".amp",),
+    mcp_files=(McpFile(".amp/settings.json", "amp.mcpServers", (".amp/settings.jsonc",)),),
+    mcp_approval="approve each of the workspace's MCP servers when asked",
+)

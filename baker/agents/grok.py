@@ -1,0 +1,9 @@
+from baker.agents.agent import SHARED_MCP_FILE, Agent
+
+AGENT = Agent(
+    "grok",
+    "Grok Build",
+    signs=(".grok",),
+    mcp_files=(SHARED_MCP_FILE,),
+    mcp_approval="trust the folder when asked",
+)

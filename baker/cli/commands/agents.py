@@ -1,0 +1,50 @@
+"""List the agents that baker writes for, and the files that each one reads."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from baker.agents import AGENTS, DEFAULT_AGENTS
+from baker.cli import options
+from baker.cli.output import print_json, say, table
+from baker.project.root import CONFIG_FILE, find_root
+from baker.scaffold.config import parse_config
+from baker.scaffold.draft import Draft
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    enabled = None
+    if root := find_root(Path.cwd().resolve()):
+        enabled = parse_config(Draft(root).read(CONFIG_FILE) or b"", root.name).agents
+    if arguments.json:
+        entries = [
+            {
+                "name": name,
+                "title": agent.title,
+                "default": name in DEFAULT_AGENTS,
+                "enabled": None if enabled is None else name in enabled,
+                "bridge": agent.bridge,
+                "skills": agent.skills,
+                "mcp_files": [file.path for file in agent.mcp_files],
+            }
+            for name, agent in AGENTS.items()
+        ]
+        print_json({"agents": entries})
+        return 0
+    marked = DEFAULT_AGENTS if enabled is None else enabled
+    rows = [
+        (
+            f"{'*' if name in marked else ' '} {name}",
+            agent.title,
+            agent.bridge or "AGENTS.md",
+            agent.skills or "-",
+            ", ".join(file.path for file in agent.mcp_files) or "-",
+        )
+        for name, agent in AGENTS.items()
+    ]
+    table(("  name", "agent", "instructions", "skills", "MCP servers"), rows)
+    say("\n* on by default" if enabled is None else "\n* on in this project")
+    return 0

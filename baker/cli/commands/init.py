@@ -1,0 +1,79 @@
+"""Detect the recipe and add baker's files to an existing folder, keeping all that is there."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from baker.agents import detect_agents
+from baker.cli import options
+from baker.cli.output import say, warning
+from baker.cli.review import Mode, recover_first, review_sync
+from baker.errors import BakerError
+from baker.project.git import Worktree
+from baker.project.root import find_root
+from baker.scaffold.config import parse_agents
+from baker.scaffold.recipes.facts import Inspector
+from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, detect_recipe
+from baker.scaffold.report import Report
+from baker.scaffold.sync import Request
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_recipe(parser, "the recipe to use instead of the detected one")
+    options.add_agents(parser)
+    parser.add_argument(
+        "--import-mcp",
+        action="store_true",
+        help="copy the MCP servers in agents' files into baker.toml, so every agent gets them",
+    )
+    options.add_trust(parser)
+    options.add_yes(parser)
+    options.add_dry_run(parser)
+    options.add_diff(parser)
+
+
+def run(arguments: Namespace) -> int:
+    mode = Mode.of("init", arguments)
+    recipe = arguments.recipe
+    agents = parse_agents(arguments.agents) if arguments.agents else None
+    here = Path.cwd().resolve()
+    recover_first(here, mode)
+    existing = find_root(here)
+    root = existing or here
+    if root in (Path.home().resolve(), root.parent):
+        # Its .claude and .codex folders hold the user's own settings for every project.
+        raise BakerError("this folder is not a project", "Run baker inside one.", path=str(root))
+    worktree = Worktree(root)
+    if existing:
+        say(f"{root} is already set up, so baker syncs it.")
+    else:
+        recipe = recipe or _choose_recipe(worktree, mode)
+        agents = _choose_agents(root, mode) if agents is None else agents
+        if not mode.asks:
+            say(f"Recipe: {recipe}. Agents: {', '.join(agents) or 'none'}.")
+    request = Request(root, recipe, agents, arguments.import_mcp, arguments.trust)
+    return review_sync(request, worktree, mode)
+
+
+def _choose_recipe(worktree: Worktree, mode: Mode) -> str:
+    report = Report()
+    recipes = all_recipes(worktree.root, report)
+    for problem in report.problems:
+        warning(problem)
+    try:
+        detected = detect_recipe(recipes, Inspector(worktree, Report()))
+    except BakerError as error:
+        error.remedy += " baker needs the file to detect the recipe; -r NAME skips that."
+        raise
+    if not mode.asks:
+        return detected
+    from baker.cli.prompts import ask_recipe
+
+    return ask_recipe(recipes, detected, detected=detected != FALLBACK_RECIPE)
+
+
+def _choose_agents(root: Path, mode: Mode) -> tuple[str, ...]:
+    if not mode.asks:
+        return detect_agents(root)
+    from baker.cli.prompts import ask_agents
+
+    return ask_agents(detect_agents(root))

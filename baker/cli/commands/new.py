@@ -1,0 +1,103 @@
+"""Make the folder, run the recipe's installer, add baker's files and start a git repository."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from baker.agents import DEFAULT_AGENTS
+from baker.cli import options, plan_view
+from baker.cli.output import say, warning
+from baker.cli.review import Mode, recover_first, review_sync
+from baker.errors import BakerError, UsageError
+from baker.project.git import Worktree, init_repository, is_in_repository
+from baker.scaffold.apply.journal import Journal
+from baker.scaffold.config import check_folder_name, parse_agents
+from baker.scaffold.installer import choose_installer, run_installer
+from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, find_recipe
+from baker.scaffold.recipes.recipe import Recipe
+from baker.scaffold.report import Report
+from baker.scaffold.sync import Request
+from baker.scaffold.trust import Trust, remember
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the folder to make")
+    options.add_recipe(parser, f"the recipe to use (default: {FALLBACK_RECIPE})")
+    options.add_agents(parser)
+    parser.add_argument("--bare", action="store_true", help="skip the recipe's installer")
+    parser.add_argument("--no-git", action="store_true", help="do not run `git init`")
+    options.add_trust(parser)
+    options.add_yes(parser)
+
+
+def run(arguments: Namespace) -> int:
+    mode = Mode.of("new", arguments)
+    root = _vacant_folder(arguments.name, mode)
+    agents = parse_agents(arguments.agents) if arguments.agents else None
+    recipe = find_recipe(arguments.recipe or _ask_recipe(mode), Path.cwd())
+    if agents is None and mode.asks:
+        from baker.cli.prompts import ask_agents
+
+        agents = ask_agents(DEFAULT_AGENTS)
+    request = Request(root, recipe.name, agents, trust=arguments.trust, outside_recipe=recipe)
+    new_folders = [folder for folder in (root, *root.parents) if not folder.exists()]
+    try:
+        if not arguments.bare:
+            _install(recipe, root, Trust(recipe, granted=arguments.trust), mode)
+        root.mkdir(parents=True, exist_ok=True)
+        Journal(root).forget()
+        # Nothing of the user's is in a new folder, so the plan needs no yes.
+        status = review_sync(request, Worktree(root), mode._replace(yes=True))
+    finally:
+        for folder in new_folders:
+            with suppress(OSError):
+                folder.rmdir()
+    if not (arguments.no_git or is_in_repository(root)):
+        init_repository(root)
+    say("\nThe project is in ", (str(root), "bold"))
+    return status
+
+
+def _vacant_folder(name: str, mode: Mode) -> Path:
+    root = Path(name).expanduser().resolve() if name.isprintable() else Path(name)
+    check_folder_name(root.name)
+    if not name.strip() or root.name.startswith("-"):
+        # An installer would take it for an option.
+        raise UsageError(f"'{name}' cannot name a project", "Start the name with a letter.")
+    if Journal(root).has_pending():
+        recover_first(root, mode)
+    if root.exists() and (not root.is_dir() or any(p.name != ".git" for p in root.iterdir())):
+        remedy = f"Choose another name, or set it up as it is: `baker -C {shlex.quote(name)} init`."
+        raise BakerError("this already exists and is not empty", remedy, path=name)
+    return root
+
+
+def _ask_recipe(mode: Mode) -> str:
+    if not mode.asks:
+        return FALLBACK_RECIPE
+    from baker.cli.prompts import ask_recipe
+
+    report = Report()
+    recipes = all_recipes(Path.cwd(), report)
+    for problem in report.problems:
+        warning(problem)
+    return ask_recipe(recipes, FALLBACK_RECIPE, detected=False)
+
+
+def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:
+    if not (installer := choose_installer(recipe, root.name)):
+        return
+    if code := trust.installer_code(installer.command):
+        if not trust.allows(code):
+            from baker.cli.prompts import ask_trust
+
+            plan_view.show_code(trust.source, [code])
+            if not (mode.asks and ask_trust()):
+                remedy = "Pass --trust to run it, or --bare to skip it."
+                raise BakerError("the recipe's installer is not trusted", remedy)
+        remember(trust.source, [code])
+    say((f"$ {shlex.join(installer.arguments)}", "bold"))
+    sys.stdout.flush()
+    run_installer(installer, root)

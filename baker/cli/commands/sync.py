@@ -1,0 +1,60 @@
+"""Detect the facts again, render, and merge the result with your edits."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from baker.cli import options
+from baker.cli.output import print_json
+from baker.errors import BakerError
+from baker.project.git import Worktree
+from baker.project.root import find_root, require_root
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_recipe(parser, "switch to this recipe, or look its name up again")
+    options.add_yes(parser)
+    options.add_dry_run(parser)
+    options.add_diff(parser)
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; exit 1 if anything would change"
+    )
+    options.add_json(parser)
+    parser.add_argument("--force", action="store_true", help="take baker's side in each conflict")
+    parser.add_argument(
+        "--restore",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="put baker's text back where you edited or deleted it in this file",
+    )
+    options.add_trust(parser)
+
+
+def run(arguments: Namespace) -> int:
+    here = Path.cwd().resolve()
+    # Git lists a large project while the engine is being imported.
+    early = (root := find_root(here)) and Worktree(root)
+    from baker.cli.plan_view import as_json
+    from baker.cli.review import Mode, recover_first, review_sync
+    from baker.scaffold.plan import Plan
+    from baker.scaffold.sync import Request
+
+    mode = Mode.of("sync", arguments)
+    try:
+        recovered = recover_first(here, mode)
+        root = require_root(here)
+        request = Request(
+            root,
+            arguments.recipe,
+            # A check runs and registers nothing, so it only needs to know what would change.
+            trust=arguments.trust or arguments.check,
+            force=arguments.force,
+            restore=tuple(Path(os.path.relpath(p, root)).as_posix() for p in arguments.restore),
+        )
+        return review_sync(request, early if early and not recovered else Worktree(root), mode)
+    except BakerError as error:
+        if not mode.json:
+            raise
+        print_json(as_json(Plan(here, problems=(error,)), applied=False, with_diff=False))
+        return error.exit_code

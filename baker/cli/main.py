@@ -1,0 +1,57 @@
+"""The entry point, and the one place where failures become messages and exit codes."""
+
+import os
+import sys
+
+EXIT_BUG = 3
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        print("\nbaker: interrupted; no file is half-written.", file=sys.stderr)
+        return EXIT_INTERRUPTED
+
+
+def _run(argv: list[str]) -> int:
+    from baker.cli import output
+    from baker.cli.parser import dispatch
+    from baker.errors import BakerError
+
+    try:
+        status = dispatch(argv)
+        sys.stdout.flush()
+        return status
+    except BakerError as error:
+        output.error(error)
+        return error.exit_code
+    except BrokenPipeError:
+        # Keep the interpreter's last flush from failing in the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        path = None if error.filename is None else str(error.filename)
+        remedy = "Check the permissions and the free disk space."
+        output.error(BakerError(error.strerror or str(error), remedy, path=path))
+        return 1
+    except Exception as error:
+        output.error(BakerError(f"baker has a bug ({type(error).__name__})", _log_traceback()))
+        return EXIT_BUG
+
+
+def _log_traceback() -> str:
+    import traceback
+
+    from baker.home import make_state_folder, state_folder, write_atomically
+    from baker.redact import redact
+
+    details = redact(traceback.format_exc())
+    log = state_folder() / "crash.log"
+    try:
+        make_state_folder(log.parent)
+        write_atomically(log, details.encode(errors="replace"))
+    except OSError:
+        return f"Please report it with this:\n{details}"
+    return f"Please report it with the traceback in {log}."

@@ -1,0 +1,40 @@
+"""Flags that several commands share."""
+
+from argparse import ArgumentParser
+
+
+def add_recipe(parser: ArgumentParser, help_text: str) -> None:
+    parser.add_argument("-r", "--recipe", metavar="NAME", help=help_text)
+
+
+def add_agents(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--agents",
+        metavar="A,B",
+        action="append",
+        help="the agents to write for; `baker agents` lists them",
+    )
+
+
+def add_trust(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust",
+        action="store_true",
+        help="accept the code that a recipe in .baker/recipes would run or register",
+    )
+
+
+def add_yes(parser: ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
+
+
+def add_dry_run(parser: ArgumentParser) -> None:
+    parser.add_argument("-n", "--dry-run", action="store_true", help="show the plan; write nothing")
+
+
+def add_diff(parser: ArgumentParser) -> None:
+    parser.add_argument("--diff", action="store_true", help="show the diff with the plan")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")

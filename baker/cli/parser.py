@@ -1,0 +1,93 @@
+"""Parse the command line. A command's module is imported only when that command runs."""
+
+import argparse
+import os
+from collections.abc import Collection
+from importlib import import_module
+from types import ModuleType
+
+from baker import __version__
+from baker.errors import UsageError, suggest
+
+COMMANDS = {
+    "new": "create a project that every agent understands",
+    "init": "set up an existing project",
+    "sync": "bring generated text up to date, keeping your edits",
+    "undo": "put back the exact bytes from before the last change",
+    "eject": "take baker out of the project, keeping notes and memory",
+    "list": "list the projects on this machine",
+    "recipes": "list the recipes and where they come from",
+    "agents": "list the agents and what each one gets",
+    "completion": "print a shell completion script",
+}
+ALIASES = {"upgrade": "sync"}
+
+
+def dispatch(argv: list[str]) -> int:
+    name = _command_in(argv)
+    parser = build_parser([name] if name else [])
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        raise _unknown_argument(unknown[0], name)
+    if name is None:
+        parser.print_help()
+        return 0
+    if folder := getattr(arguments, "folder", None):
+        try:
+            os.chdir(os.path.expanduser(folder))
+        except OSError as error:
+            raise UsageError(f"-C: {error.strerror}", "Name a folder.", path=folder) from None
+    return int(_module(name).run(arguments))
+
+
+def build_parser(detailed: Collection[str]) -> argparse.ArgumentParser:
+    """Only the `detailed` commands get their arguments."""
+    parser = argparse.ArgumentParser(
+        prog="baker",
+        description="Make a project one that every AI coding agent understands, and keep it so.",
+        epilog="Start with `baker init` or `baker new NAME`. `baker COMMAND --help` says more.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"baker {__version__}")
+    _add_folder(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        aliases = [alias for alias, target in ALIASES.items() if target == name]
+        command = commands.add_parser(name, aliases=aliases, help=summary, allow_abbrev=False)
+        if name in detailed:
+            command.description = _module(name).__doc__
+            _module(name).add_arguments(command)
+            _add_folder(command)
+    return parser
+
+
+def _add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-C", dest="folder", metavar="DIR", default=argparse.SUPPRESS, help="run as if in DIR"
+    )
+
+
+def _command_in(argv: list[str]) -> str | None:
+    for previous, word in zip(["", *argv], argv, strict=False):
+        if not word.startswith("-") and previous != "-C":
+            if word not in COMMANDS and word not in ALIASES:
+                raise UsageError(f"unknown command '{word}'", suggest(word, COMMANDS))
+            return ALIASES.get(word, word)
+    return None
+
+
+def _unknown_argument(word: str, name: str | None) -> UsageError:
+    from difflib import get_close_matches
+
+    options = argparse.ArgumentParser()
+    if name:
+        _module(name).add_arguments(options)
+    flags = [flag for action in options._actions for flag in action.option_strings]
+    nearest = get_close_matches(word.partition("=")[0], flags, n=1)
+    help_command = " ".join(filter(None, ["baker", name, "--help"]))
+    remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"See `{help_command}`."
+    return UsageError(f"unexpected argument '{word}'", remedy)
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"baker.cli.commands.{name}")

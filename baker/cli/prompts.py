@@ -1,0 +1,72 @@
+"""Questions for a person at a terminal. Ctrl-C at any of them stops the command."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import questionary
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
+
+from baker.agents import AGENTS
+from baker.cli.output import printable
+from baker.scaffold.plan import Side
+from baker.scaffold.recipes.recipe import Recipe
+
+_SHOW_DIFF = "diff"
+
+
+def ask_recipe(recipes: Sequence[Recipe], default: str, *, detected: bool) -> str:
+    visible = {recipe.name: recipe for recipe in reversed(recipes)}
+    width = max(map(len, visible))
+    choices = []
+    for name, recipe in sorted(visible.items()):
+        remark = " (detected)" if detected and name == default else ""
+        title = f"{name:{width}}  {printable(recipe.description)}{remark}"
+        choices.append(questionary.Choice(title, name))
+    start = default if default in visible else None
+    return str(_ask(questionary.select("Recipe", choices, default=start)))
+
+
+def ask_agents(offered: Sequence[str]) -> tuple[str, ...]:
+    choices = [
+        questionary.Choice(agent.title, name, checked=name in offered)
+        for name, agent in AGENTS.items()
+    ]
+    instruction = "(space to toggle, enter to confirm)"
+    return tuple(_ask(questionary.checkbox("Agents", choices, instruction=instruction)))
+
+
+def ask_side() -> Side | None:
+    choices = [
+        questionary.Choice("Keep mine", Side.MINE),
+        questionary.Choice("Take baker's", Side.BAKER),
+        questionary.Choice("Decide later", "later"),
+    ]
+    answer = _ask(questionary.select("Which one?", choices))
+    return answer if isinstance(answer, Side) else None
+
+
+def ask_trust() -> bool:
+    return bool(_ask(questionary.confirm("Trust this code?", default=False)))
+
+
+def ask_apply(show_diff: Callable[[], None]) -> bool:
+    keys = KeyBindings()
+
+    @keys.add("d")
+    def _(event: KeyPressEvent) -> None:
+        event.app.exit(result=_SHOW_DIFF)
+
+    while True:
+        question = questionary.confirm("Apply?", instruction="(Y/n, d for the diff) ")
+        application = question.application
+        application.key_bindings = merge_key_bindings([application.key_bindings or keys, keys])
+        if (answer := _ask(question)) != _SHOW_DIFF:
+            return bool(answer)
+        show_diff()
+
+
+def _ask(question: questionary.Question) -> Any:
+    try:
+        return question.unsafe_ask()
+    except EOFError:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,150 @@
+"""The steps that every writing command shares: recover, plan, show, ask, apply."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import NamedTuple
+
+from baker.cli import plan_view
+from baker.cli.output import is_terminal, print_json, say, warning
+from baker.errors import BakerError
+from baker.project.git import Worktree
+from baker.scaffold.apply.journal import find_interrupted
+from baker.scaffold.plan import Plan
+from baker.scaffold.registry import update_registry
+from baker.scaffold.sync import Request, plan_sync
+from baker.scaffold.trust import remember
+
+
+class Mode(NamedTuple):
+    command: str
+    yes: bool = False
+    dry_run: bool = False
+    check: bool = False
+    diff: bool = False
+    json: bool = False
+    asks: bool = False
+
+    @classmethod
+    def of(cls, command: str, arguments: Namespace) -> "Mode":
+        flags = {name: getattr(arguments, name, False) for name in cls._fields[1:-1]}
+        unattended = any(flags[name] for name in ("yes", "dry_run", "check", "json"))
+        return cls(command, **flags, asks=not unattended and is_terminal())
+
+    @property
+    def writes(self) -> bool:
+        return not (self.dry_run or self.check)
+
+
+def recover_first(start: Path, mode: Mode) -> bool:
+    """Take back an apply that was cut off. Returns whether there was one."""
+    if not (root := find_interrupted(start)):
+        return False
+    if not mode.writes:
+        remedy = "Run the command without -n and --check; it first takes that apply back."
+        raise BakerError("an apply here was cut off, or is still running", remedy, path=str(root))
+    from baker.scaffold.apply.transaction import recover
+
+    messages = recover(root)
+    for message in messages:
+        warning(message)
+    return bool(messages)
+
+
+def review_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
+    plan = plan_sync(request, worktree)
+    if mode.asks and plan.untrusted:
+        from baker.cli.prompts import ask_trust
+
+        plan_view.show_code(plan.trust_source, plan.untrusted)
+        if ask_trust():
+            request = request._replace(trusted=plan.untrusted)
+            plan = plan_sync(request, worktree)
+    while mode.asks and (open_ones := [c for c in plan.conflicts if c not in request.choices]):
+        from baker.cli.prompts import ask_side
+
+        choices = dict(request.choices)
+        for conflict in open_ones:
+            plan_view.show_conflict(conflict)
+            choices[conflict] = ask_side()
+        request = request._replace(choices=choices)
+        plan = plan_sync(request, worktree)
+    return review(plan, mode)
+
+
+def review(plan: Plan, mode: Mode, undoes: int | None = None) -> int:
+    """Show the plan and, with the user's leave, apply it. Returns the exit code."""
+    pending = plan.drift if mode.check else plan.changes
+    if not mode.json:
+        _show(plan._replace(changes=pending), mode)
+    applied = bool(pending or undoes) and mode.writes and (mode.yes or _confirm(plan, mode))
+    if applied:
+        from baker.scaffold.apply.transaction import apply_changes
+
+        apply_changes(plan.root, mode.command, plan.changes + plan.state_changes, undoes)
+        remember(plan.trust_source, plan.trusted)
+    if mode.writes and (applied or not pending):
+        _register(plan.root)
+    if mode.json:
+        print_json(plan_view.as_json(plan, applied=applied, with_diff=mode.diff))
+    else:
+        _conclude(plan, mode, len(pending), applied)
+    is_left_undone = bool(pending) and not applied and (mode.check or not mode.dry_run)
+    return int(is_left_undone or not plan.is_complete)
+
+
+def _show(plan: Plan, mode: Mode) -> None:
+    plan_view.show_changes(plan.changes)
+    if mode.diff:
+        plan_view.show_diff(plan.changes)
+    for note in plan.notes if plan.changes or mode.dry_run else ():
+        say(("note: ", "cyan"), note)
+    if not mode.asks:
+        for conflict in plan.conflicts:
+            plan_view.show_conflict(conflict)
+        if plan.untrusted:
+            plan_view.show_code(plan.trust_source, plan.untrusted)
+    plan_view.show_findings(plan)
+
+
+def _confirm(plan: Plan, mode: Mode) -> bool:
+    if not mode.asks:
+        return False
+    from baker.cli.prompts import ask_apply
+
+    return ask_apply(lambda: plan_view.show_diff(plan.changes))
+
+
+def _register(root: Path) -> None:
+    """The project is in order by now, so a registry that cannot be written is only a warning."""
+    try:
+        update_registry(root)
+    except (BakerError, OSError, UnicodeError) as error:
+        warning(f"`baker list` will not know of this project: {error}")
+
+
+def _conclude(plan: Plan, mode: Mode, count: int, applied: bool) -> None:
+    files = f"{count} file{'s' * (count != 1)}"
+    if applied:
+        way_back = "" if mode.command == "undo" else " `baker undo` takes it back."
+        say((f"Changed {files}.", "bold green"), way_back)
+    elif count and mode.check:
+        say(f"{files} would change. Run `baker sync`.")
+    elif count:
+        needs_yes = mode.writes and not mode.asks
+        say("Nothing was written.", " With no terminal to ask in, pass -y to apply." * needs_yes)
+    elif plan.is_complete:
+        say("Up to date.")
+    if plan.edited and mode.command == "sync" and not mode.check:
+        say(f"Kept your edits and deletions: {', '.join(plan.edited)}.")
+        say("To get baker's text back in one of them: `baker sync --restore PATH`.")
+    if plan.conflicts:
+        say(
+            "Your text stays where it conflicts. Run `baker sync` in a terminal to choose, "
+            "or `baker sync --force` to take baker's."
+        )
+    if plan.untrusted:
+        say("The recipe's code was left out. To accept it, run `baker sync --trust`.")
+    if applied and plan.next_steps:
+        say("\n", ("Next", "bold"))
+        for step in plan.next_steps:
+            say(f"  - {step}")

@@ -1,0 +1,46 @@
+"""Failures that baker expects, each with a place, a cause and a remedy."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class BakerError(Exception):
+    exit_code = 1
+
+    def __init__(
+        self, cause: str, remedy: str = "", *, path: str | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.path and self.line else self.path
+        sentences = f"{self.cause}. {self.remedy}".strip()
+        return f"{place}: {sentences}" if place else sentences
+
+
+class UsageError(BakerError):
+    exit_code = 2
+
+
+@contextmanager
+def in_file(path: str) -> Iterator[None]:
+    """Name the file in errors raised by code that sees only its text."""
+    try:
+        yield
+    except BakerError as error:
+        error.path = error.path or path
+        raise
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a mistyped name."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    if nearest := get_close_matches(word.lower(), choices, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(choices)}."

@@ -1,0 +1,39 @@
+"""Where baker keeps what belongs to this user and this machine."""
+
+import os
+from pathlib import Path
+
+
+def baker_home() -> Path:
+    return Path(os.environ.get("BAKER_HOME") or "~/.baker").expanduser().absolute()
+
+
+def state_folder() -> Path:
+    return baker_home() / "state"
+
+
+def make_state_folder(folder: Path) -> None:
+    """State holds copies of users' files, so it is private and never joins a dotfiles repo."""
+    state = state_folder()
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (state / ".gitignore").exists():
+        write_atomically(state / ".gitignore", b"*\n")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace one of baker's own files. Users' files go through a journalled apply instead."""
+    target = path.resolve()
+    temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        write_durably(temporary, content, 0o600)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_durably(path: Path, content: bytes, mode: int) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

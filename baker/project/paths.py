@@ -1,0 +1,31 @@
+"""Keep paths that strangers wrote inside the folder they belong to."""
+
+import os
+from pathlib import Path
+
+from baker.errors import BakerError
+
+
+def resolve_inside(root: Path, path: str) -> Path:
+    """Where `path` really is. `root` must hold no links itself."""
+    parts = path.replace("\\", "/").split("/")
+    if "" in parts or ".." in parts or "\0" in path or parts[0][1:2] == ":":
+        raise _refusal(path, "leads out of the project")
+    real = os.path.realpath(os.path.join(root, path))
+    prefix = os.path.join(root, "")
+    if not os.path.join(real, "").startswith(prefix):
+        raise _refusal(path, "is a link that leads out of the project")
+    if any(map(_is_git_folder, parts + real[len(prefix) :].split(os.sep))):
+        raise _refusal(path, "leads into .git")
+    return Path(real)
+
+
+def _is_git_folder(name: str) -> bool:
+    # macOS and Windows ignore case; Windows also drops final dots and has short names.
+    return name.lower().rstrip(". ") in (".git", "git~1")
+
+
+def _refusal(path: str, cause: str) -> BakerError:
+    return BakerError(
+        f"this path {cause}, so baker skips it", "Use a file inside the project.", path=path
+    )

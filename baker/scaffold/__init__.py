@@ -1,0 +1,1 @@
+"""recipe -> facts -> render -> units -> merge -> plan -> apply"""

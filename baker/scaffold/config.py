@@ -1,0 +1,69 @@
+"""baker.toml: the user's answers."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from baker.agents import AGENTS, DEFAULT_AGENTS
+from baker.agents.server import Server
+from baker.errors import BakerError, UsageError, suggest
+from baker.formats.table import Table
+from baker.project.root import CONFIG_FILE
+from baker.scaffold.recipes.probe import fact_value
+from baker.scaffold.servers import read_servers
+
+STANDARD = "0.1"
+_KEYS = ("standard", "name", "recipe", "agents", "hooks", "mcp", "graph", "doctor", "facts")
+
+
+class Config(NamedTuple):
+    name: str
+    recipe: str
+    agents: tuple[str, ...]
+    servers: tuple[Server, ...]
+    facts: Mapping[str, Any]
+    # The file itself, for errors that name a line of it.
+    table: Table
+
+
+def parse_config(content: bytes, folder_name: str) -> Config:
+    table = Table.parse(CONFIG_FILE, content)
+    if (standard := table.string("standard", STANDARD)) != STANDARD:
+        cause = f"this baker knows standard {STANDARD}, not {standard}"
+        raise table.error("standard", cause, "Upgrade baker.")
+    table.allow_only(*_KEYS)
+    table.choice("hooks", ("project", "user", "none"), "project")
+    name = table.string("name", folder_name).strip()
+    if not is_one_line(name):
+        raise table.error("name", "the name must be one line of text", "Correct it.")
+    try:
+        agents = parse_agents(table.strings("agents")) if "agents" in table else DEFAULT_AGENTS
+    except UsageError as error:
+        raise table.error("agents", error.cause, error.remedy) from None
+    facts = table.table("facts")
+    return Config(
+        name=name,
+        recipe=table.string("recipe", "generic").strip(),
+        agents=agents,
+        servers=tuple(read_servers(table)),
+        facts={key: fact_value(facts, key) for key in facts.data},
+        table=table,
+    )
+
+
+def parse_agents(names: Iterable[str]) -> tuple[str, ...]:
+    """Agents in baker's own order, from names that may be joined by commas or spaces."""
+    chosen = " ".join(names).replace(",", " ").lower().split()
+    for name in chosen:
+        if name not in AGENTS:
+            raise UsageError(f"unknown agent '{name}'", suggest(name, AGENTS))
+    return tuple(name for name in AGENTS if name in chosen)
+
+
+def is_one_line(text: str) -> bool:
+    return bool(text) and not any(c < " " or "\x7f" <= c <= "\x9f" for c in text)
+
+
+def check_folder_name(name: str) -> None:
+    is_utf8 = not any("\ud800" <= c <= "\udfff" for c in name)
+    if not (is_one_line(name) and is_utf8):
+        raise BakerError(f"{name!r} cannot name a project", "Use a name of printable characters.")

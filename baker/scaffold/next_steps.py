@@ -1,0 +1,25 @@
+"""What the user still has to do once a plan is applied."""
+
+from baker.agents import AGENTS
+from baker.agents.server import Server
+from baker.scaffold.units import Address, Kind
+
+
+def next_steps(
+    agents: tuple[str, ...], servers: list[Server], added: list[Address], is_first: bool
+) -> tuple[str, ...]:
+    steps = []
+    if is_first:
+        steps.append("Write what every agent should know in AGENTS.md, outside baker's markers.")
+    new_servers = [address for address in added if address.kind is Kind.SERVER]
+    paths = {address.path for address in new_servers}
+    for agent in (AGENTS[name] for name in agents):
+        own_paths = {path for file in agent.mcp_files for path in (file.path, *file.other_paths)}
+        if agent.mcp_approval and own_paths & paths:
+            steps.append(f"{agent.title}: {agent.mcp_approval}.")
+    names = {address.key[-1] for address in new_servers}
+    if variables := sorted({v for s in servers if s.name in names for v in s.variables()}):
+        steps.append(f"Set {', '.join(variables)} in the environment that starts your agents.")
+    if is_first:
+        steps.append("Commit the new files, with .baker/lock.toml. Later, run `baker sync`.")
+    return tuple(steps)

@@ -1,0 +1,76 @@
+"""The one immutable value that is shown, checked or applied."""
+
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from baker.errors import BakerError
+
+
+class Change(NamedTuple):
+    path: str
+    # The real file, with links followed.
+    target: Path
+    before: bytes | None
+    after: bytes | None
+    # Permissions to set. Without them a file keeps its own, and a new one follows the umask.
+    mode: int | None = None
+    executable: bool = False
+    details: tuple[str, ...] = ()
+    # A clone lacks the files that git ignores, which is no drift.
+    ignored: bool = False
+
+    @property
+    def action(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "update"
+
+
+class Side(Enum):
+    MINE = "mine"
+    BAKER = "baker"
+
+
+class Clash(NamedTuple):
+    mine: str
+    baker: str
+
+
+class Conflict(NamedTuple):
+    path: str
+    line: int | None
+    cause: str
+    clashes: tuple[Clash, ...]
+
+
+class Code(NamedTuple):
+    """Something that a recipe would run, or register for an agent to run."""
+
+    title: str
+    content: str
+
+
+class Plan(NamedTuple):
+    root: Path
+    changes: tuple[Change, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    problems: tuple[BakerError, ...] = ()
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    # Files where the user edited or deleted generated text, which stays that way.
+    edited: tuple[str, ...] = ()
+    # Left out of the changes until the user trusts it.
+    untrusted: tuple[Code, ...] = ()
+    # Remembered as trusted once the plan is applied.
+    trusted: tuple[Code, ...] = ()
+    trust_source: str = ""
+    # Machine state that is written and undone together with the changes.
+    state_changes: tuple[Change, ...] = ()
+    next_steps: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.conflicts or self.problems or self.untrusted)
+
+    @property
+    def drift(self) -> tuple[Change, ...]:
+        return tuple(c for c in self.changes if not (c.ignored and c.before is None))

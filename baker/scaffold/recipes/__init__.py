@@ -1,0 +1,1 @@
+"""Recipes, and the facts that they read from a project."""

@@ -1,0 +1,79 @@
+"""The files that facts may read: those that every clone has."""
+
+from pathlib import Path
+from typing import Any
+
+from baker.errors import BakerError, in_file
+from baker.formats.structured import Structured, is_structured
+from baker.formats.text import MEGABYTE, SIZE_LIMIT, decode, read_bytes, to_lf
+from baker.project.git import Worktree
+from baker.project.paths import resolve_inside
+from baker.scaffold.report import Report
+
+LOCK_SIZE_LIMIT = 50 * MEGABYTE
+
+
+def is_lock_file(path: str) -> bool:
+    return path.endswith((".lock", ".lockb", "-lock.json", "-lock.yaml"))
+
+
+class SharedFiles:
+    def __init__(self, worktree: Worktree, report: Report) -> None:
+        self.worktree = worktree
+        self._report = report
+        self._targets: dict[str, Path | None] = {}
+        self._texts: dict[str, str | None] = {}
+        self._data: dict[str, dict[str, Any] | None] = {}
+
+    def exists(self, path: str) -> bool:
+        return self._target(path) is not None
+
+    def text(self, path: str) -> str | None:
+        """None when unknown. A manifest that cannot be read is an error; a lock file is not."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def data(self, path: str) -> dict[str, Any] | None:
+        if path not in self._data:
+            self._data[path] = self._parse(path)
+        return self._data[path]
+
+    def _read(self, path: str) -> str | None:
+        if not (target := self._target(path)):
+            return None
+        try:
+            with in_file(path):
+                content = read_bytes(target, LOCK_SIZE_LIMIT if is_lock_file(path) else SIZE_LIMIT)
+                return to_lf(decode(content or b"").body)
+        except BakerError as error:
+            self._give_up(path, error)
+            return None
+
+    def _parse(self, path: str) -> dict[str, Any] | None:
+        text = self.text(path)
+        if text is None or (is_lock_file(path) and not text.strip()):
+            return None
+        is_json = text.lstrip().startswith("{")
+        name = path if is_structured(path) else f"{path}.{'json' if is_json else 'toml'}"
+        try:
+            with in_file(path):
+                return Structured(name, text).data
+        except BakerError as error:
+            self._give_up(path, error)
+            return None
+
+    def _give_up(self, path: str, error: BakerError) -> None:
+        if not is_lock_file(path):
+            raise error
+        self._report.warn(f"{path}: {error.cause}, so the versions in it are unknown.")
+
+    def _target(self, path: str) -> Path | None:
+        if path not in self._targets:
+            self._targets[path] = None
+            with self._report.catching():
+                root = self.worktree.root
+                target = resolve_inside(root, path.removeprefix("./"))
+                if target.is_file() and self.worktree.shares(target.relative_to(root).as_posix()):
+                    self._targets[path] = target
+        return self._targets[path]

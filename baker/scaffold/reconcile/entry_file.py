@@ -1,0 +1,117 @@
+"""A settings file in which baker owns entries."""
+
+from typing import Any
+
+from baker.errors import BakerError
+from baker.formats.structured import Structured, is_structured
+from baker.formats.text import Text, decode
+from baker.formats.values import KeyPath, get, has
+from baker.scaffold import entries
+from baker.scaffold.lock import Host
+from baker.scaffold.units import Address, Kind, Unit
+
+
+class EntryFile:
+    def __init__(self, host: Host, content: bytes | None, rendered: bytes | None) -> None:
+        if not is_structured(host.path):
+            raise BakerError("the lock lists entries here, but this is no settings file")
+        self.host = host
+        self.notes: list[str] = []
+        self._exists = content is not None
+        self._rendered = rendered
+        text, self._bom = decode(content or b"")
+        self._file = Structured(host.path, text)
+
+    def read(self, address: Address) -> str | None:
+        self._check_containers(address)
+        found = entries.locate(self._file.data, address)
+        return entries.comparable(address.kind, found.value) if found else None
+
+    def line_of(self, address: Address) -> int | None:
+        return self._file.line_of(address.key)
+
+    def put(self, units: list[Unit]) -> None:
+        if not self._exists:
+            self._exists = True
+            self.host = Host(self.host.path, frame="")
+            rendered = Structured(self.host.path, decode(self._rendered or b"").body)
+            in_render = entries.cut_entries(self.host.path, rendered.data)
+            if {u.address: u.text for u in in_render} == {u.address: u.text for u in units}:
+                self._file = rendered
+                return
+        for unit in units:
+            self._put(unit)
+
+    def has_namesake(self, unit: Unit) -> bool:
+        """Whether the user has a hook of the same name for the same event."""
+        name = entries.handler_of(unit.payload).get("name")
+        return bool(name) and name in entries.hook_names(self._file.data, unit.address)
+
+    def remove(self, address: Address) -> None:
+        found = entries.locate(self._file.data, address)
+        assert found
+        path = self._extent(address, found.path)
+        self._file.remove(path)
+        for length in range(len(address.key) - 1, 0, -1):
+            container = address.key[:length]
+            if get(self._file.data, container) or container in self.host.empty:
+                break
+            if has(self._file.data, container):
+                self._file.remove(container)
+
+    def release(self, address: Address) -> None:
+        """An entry carries no mark to remove."""
+
+    def content(self) -> bytes | None:
+        if self.host.frame is not None and not self._file.text.strip("{} \t\r\n"):
+            return None
+        return Text(self._file.text, self._bom).encode()
+
+    def _put(self, unit: Unit) -> None:
+        address, data = unit.address, self._file.data
+        for length in range(1, len(address.key)):
+            container = address.key[:length]
+            if has(data, container) and not get(data, container):
+                self.host = self.host._replace(empty=(*self.host.empty, container))
+        found = entries.locate(data, address)
+        if address.kind in (Kind.SERVER, Kind.SETTING):
+            self._file.put(address.key, unit.payload)
+        elif not found:
+            self._append(address, unit.payload)
+        elif self._extent(address, found.path) != found.path or found.path[-2] != "hooks":
+            self._file.put(found.path[: len(address.key)], unit.payload)
+        elif _group_settings(found.value) == _group_settings(unit.payload):
+            self._file.put(found.path, entries.handler_of(unit.payload))
+        else:
+            # The user's own handlers share this group, and must keep its matcher.
+            self._file.remove(found.path)
+            self._append(address, unit.payload)
+
+    def _append(self, address: Address, value: Any) -> None:
+        container = entries.container_path(address)
+        items = get(self._file.data, container)
+        length = len(items) if isinstance(items, list) else int(items is not None)
+        self._file.put((*container, length), value)
+
+    def _extent(self, address: Address, path: KeyPath) -> KeyPath:
+        """A hook that is alone in its group takes the group with it."""
+        is_in_group = address.kind is Kind.HOOK and len(path) > len(address.key)
+        return path[:-2] if is_in_group and len(get(self._file.data, path[:-1])) == 1 else path
+
+    def _check_containers(self, address: Address) -> None:
+        for length in range(1, len(address.key)):
+            container = address.key[:length]
+            value = get(self._file.data, container)
+            needs_list = length == len(address.key) - 1 and address.kind in (Kind.HOOK, Kind.ITEM)
+            # Aider takes one file name in place of a list.
+            is_lone_item = needs_list and isinstance(value, str) and self.host.path.endswith(".yml")
+            if not (
+                value is None or is_lone_item or isinstance(value, list if needs_list else dict)
+            ):
+                shape = "a list" if needs_list else "names and values"
+                cause = f"'{'.'.join(container)}' should hold {shape}"
+                raise BakerError(cause, "Correct or remove it.", line=self._file.line_of(container))
+
+
+def _group_settings(hook: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in hook.items() if key != "hooks"}

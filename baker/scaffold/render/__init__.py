@@ -1,0 +1,1 @@
+"""Everything that runs Copier, always in a process of its own."""

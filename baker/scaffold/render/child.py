@@ -1,0 +1,44 @@
+"""The sandbox's child process: set the limits, run one job, and leave any error in a file."""
+
+import gc
+import json
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+_MEMORY_BYTES = 2 * 1024**3
+
+
+def _limit_resources(cpu_seconds: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        for kind, limit in (
+            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_CPU, cpu_seconds),
+            (resource.RLIMIT_AS, _MEMORY_BYTES),
+        ):
+            # A system may already have a lower limit, or not support this one.
+            with suppress(ValueError, OSError):
+                resource.setrlimit(kind, (limit, limit))
+
+
+def main() -> None:
+    # Collecting garbage while Copier is imported, and tidying up at exit, only cost time.
+    gc.disable()
+    request = json.load(sys.stdin)
+    sys.path[:] = request["path"]
+    _limit_resources(request["cpu_seconds"])
+    from baker.errors import BakerError
+
+    try:
+        import_module(f"baker.scaffold.render.{request['module']}").run(request["job"])
+    except BakerError as error:
+        with open("error.json", "w") as file:
+            json.dump(vars(error), file)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

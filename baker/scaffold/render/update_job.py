@@ -1,0 +1,49 @@
+"""In the sandbox: three-way merge texts with `copier.run_update` on throwaway repositories.
+
+On the real project, `copier update` would need a clean tree and the template's history, and
+would rewrite the user's text outside the markers.
+"""
+
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import copier
+
+
+def run(job: dict[str, Any]) -> None:
+    template, project = Path("template").absolute(), Path("project")
+    bases, mine, new = zip(*job["texts"], strict=True)
+    _commit(template, bases, {"copier.yml": "{}\n"})
+    _git(template, "tag", "v1")
+    _commit(template, new, {})
+    _git(template, "tag", "v2")
+    answers = f"_commit: v1\n_src_path: {template.as_posix()!r}\n"
+    _commit(project, mine, {".copier-answers.yml": answers})
+    copier.run_update(
+        project,
+        vcs_ref="v2",
+        settings=copier.Settings(),
+        defaults=True,
+        overwrite=True,
+        quiet=True,
+        conflict="inline",
+        # Copier first replays the user's diff. With little context it can land in a look-alike
+        # passage and hide a conflict.
+        context_lines=10**6,
+    )
+
+
+def _commit(folder: Path, texts: tuple[str, ...], other_files: dict[str, str]) -> None:
+    if not folder.exists():
+        folder.mkdir()
+        _git(folder, "init", "--template=")
+    files = {f"{index}.txt": text for index, text in enumerate(texts)} | other_files
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode())
+    _git(folder, "add", "--all")
+    _git(folder, "commit", "--allow-empty", "--message=merge")
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)

@@ -1,0 +1,208 @@
+"""Plan `new`, `init` and `sync`. Nothing here writes to the project."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from baker.agents import DEFAULT_AGENTS, claude
+from baker.errors import UsageError, in_file, suggest
+from baker.formats.structured import Structured
+from baker.formats.table import Table
+from baker.formats.text import Text, decode
+from baker.formats.values import KeyPath
+from baker.project.git import Worktree
+from baker.project.root import CONFIG_FILE
+from baker.scaffold import placement
+from baker.scaffold.bridges import Bridges
+from baker.scaffold.config import Config, check_folder_name, parse_config
+from baker.scaffold.draft import Draft
+from baker.scaffold.goal import Goal, derive_goal
+from baker.scaffold.ledger import Ledger
+from baker.scaffold.lock import RecipeSource
+from baker.scaffold.mirror import Mirror, carry_modes, derive_mirror, is_source
+from baker.scaffold.next_steps import next_steps
+from baker.scaffold.plan import Code, Conflict, Plan, Side
+from baker.scaffold.recipes.facts import Inspector
+from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, find_recipe, recipe_from
+from baker.scaffold.recipes.recipe import Recipe
+from baker.scaffold.reconcile.conflicts import Resolutions
+from baker.scaffold.reconcile.reconciler import Reconciler
+from baker.scaffold.report import Report
+from baker.scaffold.servers import as_table
+from baker.scaffold.trust import Trust
+from baker.scaffold.units import Address, Kind
+
+
+class Request(NamedTuple):
+    root: Path
+    # Each of these three also changes baker.toml.
+    recipe: str | None = None
+    agents: tuple[str, ...] | None = None
+    import_mcp: bool = False
+    trust: bool = False
+    force: bool = False
+    restore: tuple[str, ...] = ()
+    # `new` finds its recipe before the project exists.
+    outside_recipe: Recipe | None = None
+    # What the user answered when asked.
+    trusted: tuple[Code, ...] = ()
+    choices: Mapping[Conflict, Side | None] = MappingProxyType({})
+
+
+def plan_sync(request: Request, worktree: Worktree) -> Plan:
+    draft, report = Draft(request.root), Report()
+    ledger = Ledger(draft, worktree)
+    config, edits = _configure(request, draft, ledger, report)
+    recipe, sources = _choose_recipe(request, config, ledger, report)
+    if request.recipe and recipe and recipe.name != config.table.data.get("recipe"):
+        edits[("recipe",)] = recipe.name
+    trust = Trust(recipe, granted=request.trust, agreed=request.trusted)
+    goal = derive_goal(config, recipe, Inspector(worktree, report), trust, report)
+
+    resolutions = Resolutions(request.choices, request.force)
+    reconciler = Reconciler(draft, ledger, report, resolutions, request.restore, trust.allows)
+    _reconcile_render(goal, draft, worktree, ledger, reconciler, report)
+    mirror = Mirror({}, set(), set())
+    if claude.AGENT.name in config.agents:
+        mirror = derive_mirror(draft, worktree, goal.wanted.files, report)
+    _reconcile_mirror(mirror, goal, draft, ledger, reconciler, report)
+    _check_restored_paths(request, [*goal.wanted.units, *mirror.units])
+
+    _edit_config(draft, edits)
+    ledger.write(sources)
+    return Plan(
+        root=request.root,
+        changes=draft.changes(ledger.ignored),
+        conflicts=tuple(reconciler.conflicts),
+        problems=tuple(report.problems.values()),
+        warnings=tuple(report.warnings),
+        notes=tuple(report.notes),
+        edited=tuple(reconciler.edited),
+        untrusted=tuple(trust.refused),
+        trusted=tuple(trust.accepted),
+        trust_source=trust.source,
+        state_changes=ledger.state_changes(),
+        next_steps=next_steps(config.agents, goal.servers, reconciler.added, not ledger.exists),
+    )
+
+
+def _configure(
+    request: Request, draft: Draft, ledger: Ledger, report: Report
+) -> tuple[Config, dict[KeyPath, Any]]:
+    """The configuration with the flags applied, and the edits that put those in baker.toml."""
+    content = draft.read(CONFIG_FILE)
+    if content is None:
+        check_folder_name(request.root.name)
+        empty = Table(CONFIG_FILE, "", {})
+        config = Config(request.root.name, FALLBACK_RECIPE, DEFAULT_AGENTS, (), {}, empty)
+    else:
+        config = parse_config(content, request.root.name)
+    edits: dict[KeyPath, Any] = {}
+    if request.agents is not None and request.agents != config.agents:
+        config = config._replace(agents=request.agents)
+        edits[("agents",)] = list(request.agents)
+    if request.import_mcp:
+        from baker.scaffold.mcp_import import find_servers
+
+        known = {server.name for server in config.servers}
+        known |= {a.key[-1] for a in ledger.addresses() if ledger.is_from_recipe(a) and a.key}
+        found = find_servers(draft, known, report)
+        for index, server in enumerate(found, start=len(config.servers)):
+            edits["mcp", index] = as_table(server)
+        config = config._replace(servers=(*config.servers, *found))
+    return config, edits
+
+
+def _choose_recipe(
+    request: Request, config: Config, ledger: Ledger, report: Report
+) -> tuple[Recipe | None, tuple[RecipeSource, ...]]:
+    """The lock pins where the recipe comes from, so that teammates do not undo each other."""
+    pinned = [source for source in ledger.lock.recipes if source.name == config.recipe]
+    if pinned and not request.recipe:
+        name, origin = pinned[0]
+        recipe = recipe_from(origin, name, request.root)
+        if recipe is None:
+            report.warn(
+                f"The {origin} recipe '{name}' is not on this machine, so its text is left as it "
+                "is. `baker sync -r NAME` switches to another."
+            )
+        return recipe, (pinned[0],)
+    try:
+        name = request.recipe or config.recipe
+        recipe = request.outside_recipe or find_recipe(name, request.root)
+    except UsageError as error:
+        if request.recipe:
+            raise
+        raise config.table.error("recipe", error.cause, error.remedy) from None
+    return recipe, (RecipeSource(recipe.name, recipe.origin),)
+
+
+def _reconcile_render(
+    goal: Goal,
+    draft: Draft,
+    worktree: Worktree,
+    ledger: Ledger,
+    reconciler: Reconciler,
+    report: Report,
+) -> None:
+    wanted, locked = goal.wanted, ledger.addresses()
+    placement.use_existing_names(draft, wanted, locked, report)
+    bridges = Bridges(draft, ledger, report, wanted)
+    bridges.fit(worktree)
+    aliases = placement.drop_aliases(draft, wanted, report)
+    retired = []
+    for address in locked:
+        if address.kind is Kind.MIRROR or address.path in aliases:
+            continue
+        is_refused = address.kind is Kind.SERVER and address.key[-1] in goal.refused_servers
+        is_out_of_reach = not goal.has_recipe and ledger.is_from_recipe(address)
+        if is_refused or is_out_of_reach or address in bridges.held:
+            wanted.units.pop(address, None)
+            ledger.hold(address)
+        elif address not in wanted.units:
+            retired.append(address)
+    # $schema belongs with its file's servers, also with those that are only being held.
+    held_paths = {a.path for a in locked if a.kind is Kind.SERVER} - {
+        a.path for a in retired if a.kind is Kind.SERVER
+    }
+    for address in [a for a in retired if a.key == ("$schema",) and a.path in held_paths]:
+        retired.remove(address)
+        ledger.hold(address)
+    reconciler.run(wanted.units, retired, wanted.files)
+
+
+def _reconcile_mirror(
+    mirror: Mirror, goal: Goal, draft: Draft, ledger: Ledger, reconciler: Reconciler, report: Report
+) -> None:
+    own_paths = {address.path for address in goal.wanted.units}
+    units = {a: unit for a, unit in mirror.units.items() if a.path not in own_paths}
+    retired = []
+    for address in ledger.addresses():
+        if address in mirror.held:
+            ledger.hold(address)
+        elif address.kind is Kind.MIRROR and address not in units and not is_source(draft, address):
+            retired.append(address)
+    reconciler.run(units, retired, {}, mirror.private)
+    carry_modes(draft, mirror, report)
+
+
+def _check_restored_paths(request: Request, addresses: list[Address]) -> None:
+    generated = {address.path for address in addresses}
+    for path in request.restore:
+        if path not in generated:
+            raise UsageError(f"baker generates nothing in {path}", suggest(path, generated))
+
+
+def _edit_config(draft: Draft, edits: Mapping[KeyPath, Any]) -> None:
+    if not edits:
+        return
+    text, bom = decode(draft.read(CONFIG_FILE) or b"")
+    with in_file(CONFIG_FILE):
+        file = Structured(CONFIG_FILE, text)
+        details = []
+        for path, value in edits.items():
+            if file.data.get(str(path[0])) != value:
+                file.put(path, value)
+                details.append(f"import {value['name']}" if path[0] == "mcp" else f"set {path[0]}")
+    draft.write(CONFIG_FILE, Text(file.text, bom).encode(), *details)

@@ -1,0 +1,92 @@
+# baker's template. It needs no trust and no baker: `copier copy` renders it as it is.
+_min_copier_version: "9.19.1"
+_subdirectory: template
+
+# Copier cannot merge into an existing file, so it must not touch one that a project may own.
+_skip_if_exists:
+  - /.agents/mcp_config.json
+  - /.aider.conf.yml
+  - /.amp/settings.json
+  - /.codex/config.toml
+  - /.cursor/mcp.json
+  - /.devin/mcp_config.json
+  - /.gemini/settings.json
+  - /.gitattributes
+  - /.gitignore
+  - /.mcp.json
+  - /.pi/mcp.json
+  - /.vscode/mcp.json
+  - /.zed/settings.json
+  - /baker.toml
+  - /memory/**
+  - /opencode.json
+
+_exclude:
+  - /_macros
+  - |
+    {% set served = servers | map(attribute="agents") | sum(start=[]) %}
+    {% if "claude" not in agents %}/CLAUDE.md{% endif %}
+    {% if "gemini" not in agents %}/GEMINI.md{% endif %}
+    {% if "aider" not in agents %}/.aider.conf.yml{% endif %}
+    {% if not served | select("in", ["claude", "copilot", "kimi", "grok"]) | list %}/.mcp.json{% endif %}
+    {% if "codex" not in served %}/.codex{% endif %}
+    {% if "gemini" not in served %}/.gemini{% endif %}
+    {% if "cursor" not in served %}/.cursor{% endif %}
+    {% if "copilot" not in served %}/.vscode{% endif %}
+    {% if "opencode" not in served %}/opencode.json{% endif %}
+    {% if "windsurf" not in served %}/.devin{% endif %}
+    {% if "amp" not in served %}/.amp{% endif %}
+    {% if "zed" not in served %}/.zed{% endif %}
+    {% if "pi" not in served %}/.pi{% endif %}
+    {% if "antigravity" not in served %}/.agents/mcp_config.json{% endif %}
+
+_message_after_copy: |
+  {{ name }} is ready for coding agents. Put your own instructions under "Project notes" in AGENTS.md.
+  Copier cannot detect versions or merge into existing files: run `baker init` there for both.
+---
+!include recipes/index.yml
+---
+name:
+  type: str
+  help: Project name
+  default: "{{ _folder_name }}"
+
+recipe:
+  type: str
+  help: Stack
+  choices: "{{ recipe_index | list | to_json }}"
+  default: generic
+
+agents:
+  type: str
+  help: Coding agents
+  multiselect: true
+  choices:
+    [claude, codex, gemini, cursor, copilot, opencode, aider, windsurf, amp, zed, cline, pi, kimi, grok, antigravity]
+  default: [claude, codex, gemini, cursor, copilot, opencode]
+
+# baker supplies the next two from the project. Copier alone knows none.
+facts:
+  type: json
+  when: false
+  default: {}
+
+# Each has name, command, args, env, url, headers, and the agents that can express it.
+servers:
+  type: json
+  when: false
+  default: []
+
+# One source gives a skill in both folders, so the repository holds no copies.
+skill_copies:
+  type: yaml
+  when: false
+  default: |
+    {% for skill in recipe_index[recipe].skills %}
+    {% if not skill.src.startswith("template/") %}
+    - {src: "{{ skill.src }}", dst: ".agents/skills/{{ skill.name }}"}
+    {% endif %}
+    {% if "claude" in agents %}
+    - {src: "{{ skill.src }}", dst: ".claude/skills/{{ skill.name }}"}
+    {% endif %}
+    {% endfor %}
