@@ -25,6 +25,9 @@ def frame_of(path: str, rendered: bytes) -> str:
 
 
 class BlockFile:
+    _text: str
+    _blocks: dict[str, blocks.Block]
+
     def __init__(self, host: Host, content: bytes | None, rendered: bytes | None) -> None:
         self.host = host
         self.notes: list[str] = []
@@ -108,4 +111,4 @@ class BlockFile:
 
     def _set(self, text: str) -> None:
         self._blocks = blocks.find_blocks(text, fenced=self._fenced)
-        self._text: str = text
+        self._text = text

@@ -1,0 +1,78 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("helpers")
+
+from helpers import PersonalRecipe, Project  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    """Most tests render the same thing, and a render takes a second."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, shared_cache):
+    """Every test gets an empty home and none of this machine's environment."""
+    home = tmp_path.resolve() / "home"
+    (home / ".baker/state").mkdir(parents=True)
+    (home / ".baker/state/cache").symlink_to(shared_cache)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_") and name != "LD_LIBRARY_PATH":
+            monkeypatch.delenv(name)
+    environment = {
+        "HOME": str(home),
+        "PATH": path,
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_AUTHOR_NAME": "Test",
+        "GIT_AUTHOR_EMAIL": "test@example.com",
+        "GIT_COMMITTER_NAME": "Test",
+        "GIT_COMMITTER_EMAIL": "test@example.com",
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    return home
+
+
+@pytest.fixture
+def outside(tmp_path):
+    """A folder that is no project, in which to run `baker new`."""
+    return Project(tmp_path.resolve() / "work")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository that baker has not touched."""
+    project = Project(tmp_path.resolve() / "app")
+    project.git("init", "--quiet", "--initial-branch=main")
+    return project
+
+
+@pytest.fixture
+def ready(project):
+    """A project after `baker init`."""
+    project.baker("init", "-y")
+    return project
+
+
+@pytest.fixture
+def team(home):
+    """The personal recipe `team`. Changing it is how a test plays an update from upstream."""
+    return PersonalRecipe(home / ".baker/recipes/team")
