@@ -1,6 +1,7 @@
 """Marked blocks: the lines from `baker:begin ID` to `baker:end ID`."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from baker.errors import BakerError
@@ -11,11 +12,13 @@ from baker.formats.text import (
     line_end,
     newline_of,
     to_lf,
+    with_final_newline,
     with_newline,
     without_final_newline,
 )
 
 _MARKER = re.compile(r"^ {0,3}(<!--|#)[ \t]*baker:(begin|end)\b[ \t]*(.*)\n?", re.MULTILINE)
+_GIT_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _FIX_MARKERS = "Give each baker:begin line one matching baker:end line, or delete the stray marker."
 
 
@@ -31,9 +34,12 @@ def is_markdown(path: str) -> bool:
 
 def find_blocks(text: str, *, fenced: bool) -> dict[str, Block]:
     """Blocks by id, in order. With `fenced`, a marker inside a code fence is plain text."""
+    if "baker:" not in text:
+        return {}
+    fences = markdown.find_fences(text) if fenced else []
     blocks: dict[str, Block] = {}
     opener = None
-    for marker in _markers(text, fenced):
+    for marker in _markers(text, fenced, fences):
         block_id = _id_of(marker)
         if marker[2] == "begin":
             if opener:
@@ -43,7 +49,7 @@ def find_blocks(text: str, *, fenced: bool) -> dict[str, Block]:
             opener = marker
         elif opener and _id_of(opener) == block_id:
             blocks[block_id] = Block(block_id, opener.start(), marker.end())
-            _refuse_git_conflict(text, blocks[block_id])
+            _refuse_git_conflict(text, blocks[block_id], fences)
             opener = None
         else:
             raise _error(marker, f"'baker:end {block_id}' has no matching begin", _FIX_MARKERS)
@@ -77,8 +83,8 @@ def insert_before(text: str, offset: int, block_text: str) -> str:
 
 def insert_after(text: str, offset: int, block_text: str) -> str:
     # Without the blank line, a user's closing HTML tag would swallow the block.
-    head = text[:offset]
-    gap = "" if not head else "\n" if head.endswith("\n") else "\n\n"
+    head = with_final_newline(text[:offset])
+    gap = "\n" if head else ""
     return head + with_newline(gap + block_text, newline_of(text)) + text[offset:]
 
 
@@ -105,17 +111,16 @@ def refuse_open_fence(text: str) -> None:
             )
 
 
-def _markers(text: str, fenced: bool) -> list[re.Match[str]]:
-    if "baker:" not in text:
-        return []
-    # In Markdown a line that starts with `#` is a heading, not a comment.
-    markers = [marker for marker in _MARKER.finditer(text) if marker[1] != "#" or not fenced]
-    for fence in markdown.find_fences(text) if fenced else []:
-        outside = [marker for marker in markers if not fence.start <= marker.start() < fence.end]
-        if not fence.closed and len(outside) < len(markers):
+def _markers(text: str, fenced: bool, fences: list[markdown.Fence]) -> Iterator[re.Match[str]]:
+    for marker in _MARKER.finditer(text):
+        # In Markdown a line that starts with `#` is a heading, not a comment.
+        if fenced and marker[1] == "#":
+            continue
+        fence = markdown.fence_at(fences, marker.start())
+        if fence is None:
+            yield marker
+        elif not fence.closed:
             refuse_open_fence(text)
-        markers = outside
-    return markers
 
 
 def _id_of(marker: re.Match[str]) -> str:
@@ -131,14 +136,14 @@ def _id_of(marker: re.Match[str]) -> str:
     return words[0].partition("@")[0]
 
 
-def _refuse_git_conflict(text: str, block: Block) -> None:
-    offset = text.find("\n<<<<<<< ", block.start, block.end)
-    if offset >= 0 and not any(f.start < offset < f.end for f in markdown.find_fences(text)):
-        raise BakerError(
-            f"the block '{block.id}' holds an unresolved git conflict",
-            "Keep either side, then run baker again.",
-            line=line_at(text, offset + 1),
-        )
+def _refuse_git_conflict(text: str, block: Block, fences: list[markdown.Fence]) -> None:
+    for conflict in _GIT_CONFLICT.finditer(text, block.start, block.end):
+        if not markdown.fence_at(fences, conflict.start()):
+            raise BakerError(
+                f"the block '{block.id}' holds an unresolved git conflict",
+                "Keep either side, then run baker again.",
+                line=line_at(text, conflict.start()),
+            )
 
 
 def _unclosed(opener: re.Match[str]) -> BakerError:

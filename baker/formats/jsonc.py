@@ -6,11 +6,20 @@ from typing import Any, NamedTuple
 
 from baker.errors import BakerError
 from baker.formats import values
-from baker.formats.text import line_end, line_start, newline_of
+from baker.formats.text import (
+    insert_lines,
+    line_end,
+    line_start,
+    newline_of,
+    remove_lines,
+    without_final_newline,
+)
 from baker.formats.values import KeyPath
 
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 _STRING_OR_COMMENT = rf"{_STRING}|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_SPACE = " \t\r\n"
+_SPACES = re.compile(f"[{_SPACE}]*")
 _DECODER = json.JSONDecoder()
 
 
@@ -29,7 +38,7 @@ def load(text: str) -> Any:
             return json.loads(text)
         except json.JSONDecodeError:
             strict = _strict(text)
-            return json.loads(strict) if strict.strip() else {}
+            return json.loads(strict) if strict.strip(_SPACE) else {}
     except json.JSONDecodeError as error:
         cause = f"invalid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}"
         raise BakerError(cause, "Fix the syntax there.", line=error.lineno) from None
@@ -39,9 +48,8 @@ def load(text: str) -> Any:
 
 def put(text: str, path: KeyPath, value: Any) -> str:
     """Set the value at `path`, making containers as needed. The next free index appends."""
-    if not _strict(text).strip():
-        newline = newline_of(text)
-        text += ("" if not text or text.endswith("\n") else newline) + "{}" + newline
+    if is_blank(text):
+        text = insert_lines(text, len(text), "{}\n")
     strict = _strict(text)
     opening = _skip(strict, 0)
     for depth, key in enumerate(path):
@@ -55,35 +63,55 @@ def put(text: str, path: KeyPath, value: Any) -> str:
 
 
 def remove(text: str, path: KeyPath) -> str:
+    """The comments inside the value stay. The empty path removes the outermost braces."""
     strict, bare = _strict(text), _without_comments(text)
     opening = _skip(strict, 0)
+    if not path:
+        return _remove_root(text, opening, _children(strict, opening)[1] + 1)
     for key in path[:-1]:
         parent = _find(strict, opening, key)
         assert parent
         opening = parent.value_start
-    child = _find(strict, opening, path[-1])
-    assert child
-    children, closing = _children(strict, opening)
-    start, end = child.start, child.end
-    comments = _comments(text, start, end)
-    before = children[: children.index(child)]
+    children, _ = _children(strict, opening)
+    index = max(index for index, child in enumerate(children) if child.key == path[-1])
+    start, end = children[index].start, children[index].end
     if bare[comma := _skip(bare, end)] == ",":
-        comments += _comments(text, end, comma)
         end = comma + 1
-    elif before:
-        comma = _skip(bare, before[-1].end)
+    elif index:
+        comma = _skip(bare, children[index - 1].end)
         text = text[:comma] + text[comma + 1 :]
-        start, end, closing = start - 1, end - 1, closing - 1
-    if comments:
+        start, end = start - 1, end - 1
+    if comments := _comments(text, start, end):
         gap = newline_of(text) + _indent_at(text, start)
-        return text[:start] + "".join(comment + gap for comment in comments) + text[end:]
-    if len(children) == 1 and not (text[opening + 1 : start] + text[end:closing]).strip():
-        return text[: opening + 1] + text[closing:]
-    if _starts_line(text, start) and not text[end : line_end(text, end)].strip():
-        return text[: line_start(text, start)] + text[line_end(text, end) :]
-    if before and not _starts_line(text, start):
-        return text[:start].rstrip(" ") + text[end:]
-    return text[:start] + text[end:].lstrip(" ")
+        ending = "" if _ends_line(text, end) else gap
+        return text[:start] + gap.join(comments) + ending + text[end:]
+    text = _cut(text, start, end, is_first=not index)
+    if spread := re.compile(r"([ \t]*)\r?\n[ \t]*(?=[}\]])").match(text, opening + 1):
+        return text[: spread.end(1)] + text[spread.end() :]
+    return text
+
+
+def is_blank(text: str) -> bool:
+    """Whether the text holds no value, not even an empty one."""
+    return not _without_comments(text).strip(_SPACE)
+
+
+def _remove_root(text: str, start: int, end: int) -> str:
+    if text[start:end] == "{}" and _starts_line(text, start) and _ends_line(text, end):
+        return remove_lines(text, line_start(text, start), line_end(text, end))
+    return text
+
+
+def _cut(text: str, start: int, end: int, *, is_first: bool) -> str:
+    """Take a child out with the space that `_append` puts in front of one."""
+    if _starts_line(text, start):
+        head = without_final_newline(text[: line_start(text, start)])
+        closes_here = text[_skip(text, end)] in "}]" and not _ends_in_line_comment(head)
+        if closes_here or _ends_line(text, end):
+            return head + text[end:]
+    elif not is_first:
+        return text[:start].removesuffix(" ") + text[end:]
+    return text[:start] + text[end:].removeprefix(" ")
 
 
 def _append(text: str, opening: int, key: str | int, value: Any) -> str:
@@ -93,7 +121,7 @@ def _append(text: str, opening: int, key: str | int, value: Any) -> str:
     last_end = children[-1].end if children else opening + 1
     has_trailing_comma = "," in _without_comments(text)[last_end:closing]
     # A comment after the last child stays on that child's line, behind the new comma.
-    offset = len(text[:closing].rstrip())
+    offset = len(text[:closing].rstrip(_SPACE))
     if children and "\n" not in text[opening:closing]:
         addition = " " + label + json.dumps(value, ensure_ascii=False)
     else:
@@ -101,9 +129,9 @@ def _append(text: str, opening: int, key: str | int, value: Any) -> str:
         indent = _indent_at(text, children[-1].start) if aligned else outer + _indent_step(text)
         addition = newline + indent + label + _dump(text, value, indent)
         if "\n" in text[offset:closing]:
-            offset = len(text[: line_end(text, offset)].rstrip("\r\n"))
-        elif not children:
-            addition += newline + outer
+            offset = len(without_final_newline(text[: line_end(text, offset)]))
+        elif offset == opening + 1:
+            offset, addition = closing, addition + newline + outer
     if has_trailing_comma:
         return text[:offset] + addition + "," + text[offset:]
     comma = "," if children else ""
@@ -159,8 +187,9 @@ def _strict(text: str) -> str:
 def _without_comments(text: str) -> str:
     def blank(match: re.Match[str]) -> str:
         token = match[0]
-        unfinished = token.startswith("/*") and not token.endswith("*/")
-        return token if token[0] == '"' or unfinished else re.sub(r"[^\n]", " ", token)
+        if token[0] == '"' or (token.startswith("/*") and not token.endswith("*/", 2)):
+            return token
+        return "\n".join(" " * len(line) for line in token.split("\n"))
 
     return re.sub(_STRING_OR_COMMENT, blank, text)
 
@@ -169,10 +198,18 @@ def _comments(text: str, start: int, end: int) -> list[str]:
     return [token for token in re.findall(_STRING_OR_COMMENT, text[start:end]) if token[0] != '"']
 
 
+def _ends_in_line_comment(text: str) -> bool:
+    comments = _comments(text, 0, len(text))
+    return bool(comments) and comments[-1].startswith("//") and text.endswith(comments[-1])
+
+
 def _skip(text: str, offset: int) -> int:
-    while text[offset] in " \t\r\n":
-        offset += 1
-    return offset
+    spaces = _SPACES.match(text, offset)
+    return spaces.end() if spaces else offset
+
+
+def _ends_line(text: str, offset: int) -> bool:
+    return not text[offset : line_end(text, offset)].strip()
 
 
 def _starts_line(text: str, offset: int) -> bool:

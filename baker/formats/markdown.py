@@ -1,6 +1,7 @@
 """The little Markdown that baker must understand: fences, frontmatter and `@` imports."""
 
 import re
+from bisect import bisect_right
 from typing import NamedTuple
 
 _FENCE = re.compile(r"^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re.MULTILINE)
@@ -14,18 +15,24 @@ class Fence(NamedTuple):
 
 def find_fences(text: str) -> list[Fence]:
     fences = []
-    opener = None
+    start, opening_run, column = 0, "", 0
     for line in _FENCE.finditer(text):
         run, rest = line.groups()
-        if opener is None:
+        indent = line.start(1) - line.start()
+        if not opening_run:
             if not (run[0] == "`" and "`" in rest):
-                opener = line
-        elif run.startswith(opener[1]) and line[0].strip() == run:
-            fences.append(Fence(opener.start(), line.end(), closed=True))
-            opener = None
-    if opener:
-        fences.append(Fence(opener.start(), len(text), closed=False))
+                start, opening_run, column = line.start(), run, indent
+        elif run.startswith(opening_run) and line[0].strip() == run and indent < column + 4:
+            fences.append(Fence(start, line.end(), closed=True))
+            opening_run = ""
+    if opening_run:
+        fences.append(Fence(start, len(text), closed=False))
     return fences
+
+
+def fence_at(fences: list[Fence], offset: int) -> Fence | None:
+    index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
+    return fences[index] if index >= 0 and offset < fences[index].end else None
 
 
 def frontmatter_end(text: str) -> int:
@@ -37,7 +44,7 @@ def find_imports(text: str) -> list[str]:
     """The paths that `@path` pulls in. Agents ignore the form in code and in comments."""
     if "@" not in text:
         return []
-    for fence in reversed(find_fences(text)):
-        text = text[: fence.start] + text[fence.end :]
+    edges = [0, *(edge for fence in find_fences(text) for edge in fence[:2]), len(text)]
+    text = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     prose = re.sub(r"`[^`\n]*`|<!--.*?(?:-->|\Z)", " ", text, flags=re.DOTALL)
     return re.findall(r"(?<!\S)@(\S+)", prose)

@@ -81,6 +81,8 @@ def _with(data: Any, path: KeyPath, value: Any) -> Any:
 
 
 def _without(data: Any, path: KeyPath) -> Any:
+    if not path:
+        return {}
     parent, key = values.get(data, path[:-1]), path[-1]
     if isinstance(key, str):
         rest: Any = {name: value for name, value in parent.items() if name != key}
@@ -96,4 +98,5 @@ def _comparable(data: Any) -> Any:
         return {key: value for key, value in pairs if value is not None} or None
     if isinstance(data, list):
         return [_comparable(item) for item in data] or None
-    return data
+    # Python refuses to print a huge number in decimal.
+    return (hex(data),) if type(data) is int else data

@@ -87,7 +87,7 @@ def insert_lines(text: str, offset: int, lines: str) -> str:
     newline = newline_of(text)
     lines = with_newline(lines, newline)
     if offset == len(text) and text and not text.endswith("\n"):
-        return text + newline + lines.removesuffix(newline)
+        return with_final_newline(text) + lines.removesuffix(newline)
     return text[:offset] + lines + text[offset:]
 
 
@@ -96,6 +96,13 @@ def remove_lines(text: str, start: int, end: int) -> str:
     if end == len(text) and not text.endswith("\n"):
         return without_final_newline(text[:start])
     return text[:start] + text[end:]
+
+
+def with_final_newline(text: str) -> str:
+    if not text or text.endswith("\n"):
+        return text
+    # A bare line feed would fuse with a final carriage return, and take it along when it goes.
+    return text + ("\r\n" if text.endswith("\r") else newline_of(text))
 
 
 def without_final_newline(text: str) -> str:

@@ -13,7 +13,7 @@ from baker.formats.text import (
     line_end,
     line_start,
     newline_of,
-    remove_lines,
+    without_final_newline,
 )
 from baker.formats.values import KeyPath
 
@@ -21,6 +21,9 @@ _TOKEN = r"""(?sx)
     \"{3} (?:\\.|[^\\])*? \"{3,5} | '{3} .*? '{3,5} | "(?:\\.|[^"\\])*" | '[^']*'
     | \#[^\r\n]* | [\[\]{}=\n] | [^\s"'\#\[\]{}=]+
 """
+_KEY = r"""(?:[A-Za-z0-9_-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')"""
+# tomllib takes quadratic time over the parts of one dotted key.
+_TOO_DEEP_KEY = rf"[\n\[{{,](?:[ \t]*+{_KEY}[ \t]*+\.){{{values.NESTING_LIMIT}}}"
 
 
 class _Statement(NamedTuple):
@@ -31,7 +34,7 @@ class _Statement(NamedTuple):
     start: int
     value_start: int
     end: int
-    comments: tuple[str, ...]
+    comments: tuple[re.Match[str], ...]
 
     @property
     def is_header(self) -> bool:
@@ -39,6 +42,8 @@ class _Statement(NamedTuple):
 
 
 def load(text: str) -> Any:
+    if re.search(_TOO_DEEP_KEY, "\n" + text):
+        raise values.too_deep()
     try:
         return tomllib.loads(text)
     except ValueError as error:
@@ -65,7 +70,7 @@ def put(text: str, path: KeyPath, value: Any) -> str:
     existing = _within(statements, path)
     if len(existing) == 1 and existing[0].path == path and not existing[0].is_header:
         old = existing[0]
-        inner = [c for c in old.comments if c in text[old.value_start : old.end]]
+        inner = [comment[0] for comment in old.comments if comment.start() < old.end]
         text = text[: old.value_start] + _inline(value) + text[old.end :]
         return insert_lines(text, line_start(text, old.start), _lines(inner)) if inner else text
     if isinstance(value, dict):
@@ -100,15 +105,19 @@ def _add_key(text: str, path: KeyPath, value: Any) -> str:
 
 
 def _delete(text: str, statements: list[_Statement]) -> str:
-    for statement in reversed(statements):
+    """Their comments stay."""
+    newline = newline_of(text)
+    kept, offset = [], 0
+    for statement in statements:
         start, end = line_start(text, statement.start), line_end(text, statement.end)
-        if statement.comments:
-            ending = text[start:end][len(text[start:end].rstrip("\r\n")) :]
-            text = text[:start] + newline_of(text).join(statement.comments) + ending + text[end:]
-        else:
-            start = blank_line_before(text, start) if statement.is_header else start
-            text = remove_lines(text, start, end)
-    return text
+        if statement.is_header and not statement.comments:
+            start = blank_line_before(text, start)
+        kept += [text[offset:start], newline.join(comment[0] for comment in statement.comments)]
+        offset = statement.comments[-1].end() if statement.comments else end
+        if statement.comments and statement.comments[-1].start() < statement.end:
+            offset = statement.end
+    rest = "".join(kept) + text[offset:]
+    return rest if text.endswith("\n") else without_final_newline(rest)
 
 
 def _within(statements: list[_Statement], path: KeyPath) -> list[_Statement]:
@@ -131,7 +140,7 @@ def _statements(text: str) -> list[_Statement]:
             equals = next(index for index, token in enumerate(code) if token[0] == "=")
             path = table + _keys(text[start : code[equals].start()])
             value_start = code[equals + 1].start()
-        comments = tuple(token[0] for token in tokens if token[0].startswith("#"))
+        comments = tuple(token for token in tokens if token[0].startswith("#"))
         statements.append(_Statement(table, path, start, value_start, end, comments))
     return statements
 
@@ -162,6 +171,8 @@ def _table_path(header: str, array_lengths: dict[KeyPath, int]) -> KeyPath:
 
 
 def _keys(dotted: str) -> KeyPath:
+    if '"' not in dotted and "'" not in dotted:
+        return tuple(key.strip() for key in dotted.split("."))
     keys = []
     data = tomllib.loads(f"{dotted} = 0")
     while data:

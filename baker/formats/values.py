@@ -37,7 +37,7 @@ def nest(path: KeyPath, value: Any) -> Any:
 
 def canonical(value: Any) -> str:
     """Equal for equal values, whatever their layout and key order."""
-    return json.dumps(value, sort_keys=True, ensure_ascii=False, default=str)
+    return json.dumps(_with_text_keys(value), sort_keys=True, ensure_ascii=False, default=str)
 
 
 def too_deep() -> BakerError:
@@ -52,3 +52,10 @@ def check_nesting(data: Any) -> None:
             return
         level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]
     raise too_deep()
+
+
+def _with_text_keys(value: Any) -> Any:
+    """YAML's keys can be numbers and dates, which neither sort together nor fit in JSON."""
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(inner) for key, inner in value.items()}
+    return [_with_text_keys(item) for item in value] if isinstance(value, list) else value

@@ -1,114 +1,262 @@
 """YAML, edited by splicing. Only top-level keys and the items of their lists can change."""
 
 import json
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import yaml
 
 from baker.errors import BakerError
 from baker.formats import values
-from baker.formats.text import insert_lines, line_at, line_end, line_start, remove_lines
+from baker.formats.text import (
+    insert_lines,
+    line_at,
+    line_end,
+    line_start,
+    newline_of,
+    remove_lines,
+)
 from baker.formats.values import KeyPath
 
 NODE_LIMIT = 1_000_000
+_CHARACTERS_PER_NODE = 100
+# PyYAML takes quadratic time over a base-60 number such as 1:1:1.
+_ENDLESS_NUMBER = re.compile(r"[-+]?[\d_]++(?::[\d_]++){100}")
+
+
+class _Node(NamedTuple):
+    """Unlike PyYAML's nodes, an alias has its own place, and a block ends with its last value."""
+
+    event: Any
+    start: int
+    end: int
+    # A mapping's keys and values alternate.
+    children: list["_Node"]
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.event, yaml.SequenceStartEvent)
+
+    @property
+    def is_flow(self) -> bool:
+        return isinstance(self.event, yaml.CollectionStartEvent) and bool(self.event.flow_style)
+
+    @property
+    def scalar(self) -> str | None:
+        return self.event.value if isinstance(self.event, yaml.ScalarEvent) else None
 
 
 def load(text: str) -> Any:
     try:
-        if root := yaml.compose(text, yaml.SafeLoader):
-            _expanded_size(root, {})
-        data = yaml.safe_load(text)
+        _check_limits(text)
+        data = yaml.load(text, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
+        # libyaml reads ahead, and can reach its own limit before it reports any bracket.
+        if "nesting depth" in str(error.problem):
+            raise values.too_deep() from None
+        line = line_at(text, error.problem_mark.index) if error.problem_mark else None
         cause = f"invalid YAML: {error.problem}"
         raise BakerError(cause, "Fix the syntax there.", line=line) from None
     except yaml.reader.ReaderError as error:
-        line = line_at(text, error.position)
+        line = text.encode().count(b"\n", 0, error.position) + 1
         raise BakerError(f"invalid YAML: {error.reason}", "Remove it.", line=line) from None
     except ValueError as error:
-        raise BakerError(f"invalid YAML: {error}", "Quote that value.") from None
+        raise BakerError(f"invalid YAML: {error}", "Correct that value.") from None
+    except (AttributeError, LookupError, TypeError):
+        raise BakerError("invalid YAML: a value does not fit its tag", "Remove the tag.") from None
     return {} if data is None else data
 
 
 def put(text: str, path: KeyPath, value: Any) -> str:
     """Set a top-level key, or append to its list. A lone value there becomes the first item."""
-    name, new = path[0], _inline(value)
-    key, node = _pair(text, name)
-    if key is None or node is None:
-        root = yaml.compose(text, yaml.SafeLoader)
-        offset = len(text)
-        if isinstance(root, yaml.MappingNode):
-            offset = line_end(text, _last_offset(root) - 1)
-        lines = f"{name}:\n  - {new}\n" if len(path) > 1 else f"{name}: {new}\n"
-        return insert_lines(text, offset, lines)
-    start, end = node.start_mark.index, _last_offset(node)
+    root, new = _root(text), _inline(value)
+    index = _key_index(root, path[0])
+    if root is None or index is None:
+        return _add_key(text, root, path, new)
+    key, node = root.children[index : index + 2]
     if len(path) == 1:
-        return text[:start] + (" " if start == end else "") + new + text[end:]
-    if start == end:
-        return insert_lines(text, line_end(text, end), f"  - {new}\n")
-    if not isinstance(node, yaml.SequenceNode):
-        only = "" if node.tag.endswith(":null") else text[start:end] + ", "
-        return f"{text[:start]}[{only}{new}]{text[end:]}"
-    if node.flow_style:
-        offset = _last_offset(node.value[-1]) if node.value else end - 1
-        return text[:offset] + (", " if node.value else "") + new + text[offset:]
-    last_line = text[line_start(text, node.value[-1].start_mark.index) : end]
-    indent = last_line[: len(last_line) - len(last_line.lstrip(" "))]
-    return insert_lines(text, line_end(text, end - 1), f"{indent}- {new}\n")
+        if node.is_flow and node.is_list and [item.scalar for item in node.children] == [value]:
+            new = text[node.children[0].start : node.children[0].end]
+        return _replace(text, key, node, new)
+    if node.is_list and node.is_flow:
+        return _append_to_flow(text, node, new)
+    if node.is_list:
+        indent = " " * _column(text, _dash_before(text, node, len(node.children) - 1))
+        return insert_lines(text, line_end(text, node.end - 1), f"{indent}- {new}\n")
+    if node.start == node.end and not root.is_flow:
+        indent = " " * (_column(text, key.start) + 2)
+        return insert_lines(text, line_end(text, node.end), f"{indent}- {new}\n")
+    return _replace(text, key, node, f"[{', '.join([*_as_items(text, node), new])}]")
 
 
 def remove(text: str, path: KeyPath) -> str:
-    key, node = _pair(text, path[0])
-    assert key and node
-    index = path[-1]
-    if not (isinstance(node, yaml.SequenceNode) and isinstance(index, int)):
-        return _remove_keeping_comment(text, key.start_mark.index, _last_offset(node))
-    items = node.value
-    start, end = items[index].start_mark.index, _last_offset(items[index])
-    if not node.flow_style:
-        return _remove_keeping_comment(text, start, end)
-    if index and not text[_last_offset(items[index - 1]) : start].strip(", "):
-        return text[: _last_offset(items[index - 1])] + text[end:]
-    return text[:start] + text[end:].lstrip(" ").removeprefix(",").lstrip(" ")
+    root = _root(text)
+    index = _key_index(root, path[0])
+    if root is None or index is None:
+        # The key comes from a `<<` merge, and has no text of its own.
+        return text
+    node, position = root.children[index + 1], path[-1]
+    if node.is_list and isinstance(position, int):
+        return _remove_children(text, node, position, position)
+    return _remove_children(text, root, index, index + 1)
 
 
-def _remove_keeping_comment(text: str, start: int, end: int) -> str:
-    first, after = line_start(text, start), line_end(text, end - 1)
-    if text[end:after].strip():
-        return text[:first] + text[end:].lstrip(" ")
-    return remove_lines(text, first, after)
+def _add_key(text: str, root: _Node | None, path: KeyPath, new: str) -> str:
+    name, is_list = path[0], len(path) > 1
+    if root and root.is_flow:
+        return _append_to_flow(text, root, f"{name}: [{new}]" if is_list else f"{name}: {new}")
+    offset, indent = len(text), ""
+    if root and root.children:
+        last_key = root.children[-2]
+        offset, indent = line_end(text, root.end - 1), " " * _column(text, root.children[0].start)
+        if not text.endswith("\n", 0, offset) and _ends_in_block_scalar(root):
+            # A line break after it would become part of its value.
+            offset = line_start(text, last_key.start)
+    elif root:
+        offset = root.start
+    lines = f"{indent}{name}:\n{indent}  - {new}\n" if is_list else f"{indent}{name}: {new}\n"
+    return insert_lines(text, offset, lines)
 
 
-def _pair(text: str, name: str | int) -> tuple[yaml.Node | None, yaml.Node | None]:
-    root = yaml.compose(text, yaml.SafeLoader)
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    return next(((key, node) for key, node in reversed(pairs) if key.value == name), (None, None))
+def _append_to_flow(text: str, node: _Node, new: str) -> str:
+    if not node.children:
+        offset = node.event.end_mark.index
+        return text[:offset] + new + text[offset:]
+    offset = node.children[-1].end
+    return f"{text[:offset]}, {new}{text[offset:]}"
 
 
-def _last_offset(node: yaml.Node) -> int:
-    """Where a node's own text ends; a block's end mark lies past the comments that follow it."""
-    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        return max(map(_last_offset, _children(node)))
-    return int(node.end_mark.index)
+def _as_items(text: str, lone: _Node) -> list[str]:
+    source = text[lone.start : lone.end]
+    is_plain = lone.scalar is not None and not lone.event.style
+    if is_plain and source in ("", "~", "null", "Null", "NULL"):
+        return []
+    needs_quotes = _ends_in_block_scalar(lone) or (is_plain and re.search(r"[][{},?]", source))
+    return [_inline(lone.scalar) if needs_quotes else source]
 
 
-def _children(node: yaml.Node) -> list[yaml.Node]:
-    if isinstance(node, yaml.MappingNode):
-        return [child for pair in node.value for child in pair]
-    return list(node.value) if isinstance(node, yaml.SequenceNode) else []
+def _replace(text: str, key: _Node, old: _Node, new: str) -> str:
+    """Comments inside the old value move to just above its key."""
+    end = old.start + len(text[old.start : old.end].rstrip("\r\n"))
+    gap = " " if old.start == old.end else ""
+    if old.children and not old.is_flow and _column(text, old.start) <= _column(text, key.start):
+        gap = "  "
+    comments = "".join(comment + "\n" for comment in _comments(text, [old], old.start, old.end))
+    replaced = text[: old.start] + gap + new + text[end:]
+    return insert_lines(replaced, line_start(text, key.start), comments)
 
 
-def _expanded_size(node: yaml.Node, sizes: dict[int, int]) -> int:
-    if id(node) not in sizes:
-        sizes[id(node)] = 1 + sum(_expanded_size(child, sizes) for child in _children(node))
-    if sizes[id(node)] > NODE_LIMIT:
-        cause = f"aliases expand past the limit of {NODE_LIMIT:,} values"
-        raise BakerError(cause, "Use fewer aliases.", line=node.start_mark.line + 1)
-    return sizes[id(node)]
+def _remove_children(text: str, parent: _Node, first: int, last: int) -> str:
+    nodes = parent.children[first : last + 1]
+    start, end = nodes[0].start, nodes[-1].end
+    if parent.is_list and not parent.is_flow:
+        start = _dash_before(text, parent, first)
+    if parent.is_flow:
+        previous_end = parent.children[first - 1].end if first else start
+        if first and not text[previous_end:start].strip(", "):
+            start = previous_end
+        elif comma := re.compile(r" *, *").match(text, end):
+            end = comma.end()
+        kept = "".join(f" {c}{newline_of(text)} " for c in _comments(text, nodes, start, end))
+        return text[:start] + kept + text[end:]
+    start, end = line_start(text, start), line_end(text, end - 1)
+    if comments := _comments(text, nodes, start, end):
+        ending = text[start:end][len(text[start:end].rstrip("\r\n")) :]
+        return text[:start] + newline_of(text).join(comments) + ending + text[end:]
+    return remove_lines(text, start, end)
+
+
+def _comments(text: str, nodes: list[_Node], start: int, end: int) -> list[str]:
+    gaps = []
+    for scalar in _scalars(nodes):
+        # A block scalar's first line can hold a comment.
+        is_block = _ends_in_block_scalar(scalar)
+        gaps.append(text[start : line_end(text, scalar.start) if is_block else scalar.start])
+        start = scalar.end
+    return re.findall(r"#[^\r\n]*", "\n".join([*gaps, text[start:end]]))
+
+
+def _scalars(nodes: list[_Node]) -> Iterator[_Node]:
+    for node in nodes:
+        yield from _scalars(node.children) if node.scalar is None else [node]
+
+
+def _dash_before(text: str, block_list: _Node, index: int) -> int:
+    after = block_list.children[index - 1].end if index else line_start(text, block_list.start)
+    dash = re.compile(r"^ *+-", re.MULTILINE).search(text, after)
+    return dash.end() - 1 if dash else block_list.start
+
+
+def _ends_in_block_scalar(node: _Node) -> bool:
+    if node.children:
+        return _ends_in_block_scalar(node.children[-1])
+    return node.scalar is not None and node.event.style in ("|", ">")
+
+
+def _column(text: str, offset: int) -> int:
+    return offset - line_start(text, offset)
+
+
+def _key_index(root: _Node | None, name: str | int) -> int | None:
+    children = root.children if root else []
+    indexes = reversed(range(0, len(children), 2))
+    return next((index for index in indexes if children[index].scalar == name), None)
+
+
+def _root(text: str) -> _Node | None:
+    events: list[Any] = []
+    levels: list[list[_Node]] = [[]]
+    for event in _events(text):
+        start, end = event.start_mark.index, event.end_mark.index
+        if isinstance(event, yaml.CollectionStartEvent):
+            events.append(event)
+            levels.append([])
+        elif isinstance(event, yaml.CollectionEndEvent):
+            opening, children = events.pop(), levels.pop()
+            end = end if opening.flow_style else children[-1].end
+            levels[-1].append(_Node(opening, opening.start_mark.index, end, children))
+        elif isinstance(event, yaml.NodeEvent):
+            levels[-1].append(_Node(event, start, end, []))
+    return levels[0][0] if levels[0] else None
+
+
+def _check_limits(text: str) -> None:
+    """Measure the values as if aliases were written out, before any is built."""
+    total = 0
+    # Where each open collection began, and its anchor.
+    opened: list[tuple[int, str | None]] = []
+    sizes: dict[str | None, int] = {}
+    for event in _events(text):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((total, event.anchor))
+            # An alias to a collection from inside it expands without end.
+            sizes[event.anchor] = NODE_LIMIT
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            before, anchor = opened.pop()
+            sizes[anchor] = total - before
+        elif isinstance(event, yaml.AliasEvent):
+            total += sizes.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            if _ENDLESS_NUMBER.match(event.value):
+                raise ValueError("a number goes past the limit of 100 parts")
+            size = sizes[event.anchor] = 1 + len(event.value) // _CHARACTERS_PER_NODE
+            total += size
+        if len(opened) > values.NESTING_LIMIT:
+            raise values.too_deep()
+        if total > NODE_LIMIT:
+            cause = f"the values, with aliases expanded, go past the limit of {NODE_LIMIT:,}"
+            line = line_at(text, event.start_mark.index)
+            raise BakerError(cause, "Use fewer values or aliases.", line=line)
+
+
+def _events(text: str) -> Iterator[Any]:
+    yield from yaml.parse(text, yaml.CSafeLoader)
 
 
 def _inline(value: Any) -> str:
-    is_word = isinstance(value, str) and value.replace(".", "").replace("/", "").isalnum()
-    if is_word and yaml.safe_load(value) == value:
+    is_word = isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value)
+    if is_word and not value[0].isdigit() and yaml.safe_load(value) == value:
         return str(value)
     return json.dumps(json.loads(values.canonical(value)), ensure_ascii=False)

@@ -2,15 +2,7 @@
 
 from baker.agents import codex
 from baker.formats import blocks, markdown
-from baker.formats.text import (
-    Text,
-    decode,
-    line_at,
-    newline_of,
-    to_lf,
-    with_newline,
-    without_final_newline,
-)
+from baker.formats.text import Text, decode, line_at, to_lf, without_final_newline
 from baker.scaffold.lock import Host
 from baker.scaffold.render.template import INSTRUCTIONS
 from baker.scaffold.units import Address, Unit
@@ -68,15 +60,13 @@ class BlockFile:
 
     def remove(self, address: Address) -> None:
         block = self._blocks[address.key[0]]
+        if self.host.moved and len(self._blocks) == 1:
+            # The agent must still find the text that moved out of this file.
+            self._set(blocks.replace_block(self._text, block, f"@{INSTRUCTIONS}\n"))
+            return
         was_last = block.end == len(self._text)
         self._set(blocks.remove_block(self._text, block))
-        if self._blocks:
-            return
-        if self.host.moved:
-            # The agent must still find the text that moved out of this file.
-            import_line = with_newline(f"@{INSTRUCTIONS}\n", newline_of(self._text))
-            self._text = self._text[: block.start] + import_line + self._text[block.start :]
-        elif self.host.unterminated and was_last:
+        if self.host.unterminated and was_last and not self._blocks:
             self._text = without_final_newline(self._text)
 
     def release(self, address: Address) -> None:

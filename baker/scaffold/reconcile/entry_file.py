@@ -3,6 +3,7 @@
 from typing import Any
 
 from baker.errors import BakerError
+from baker.formats import jsonc
 from baker.formats.structured import Structured, is_structured
 from baker.formats.text import Text, decode
 from baker.formats.values import KeyPath, get, has
@@ -19,6 +20,7 @@ class EntryFile:
         self.notes: list[str] = []
         self._exists = content is not None
         self._rendered = rendered
+        self._is_json = host.path.endswith((".json", ".jsonc"))
         text, self._bom = decode(content or b"")
         self._file = Structured(host.path, text)
 
@@ -39,6 +41,8 @@ class EntryFile:
             if {u.address: u.text for u in in_render} == {u.address: u.text for u in units}:
                 self._file = rendered
                 return
+        elif self._is_json and jsonc.is_blank(self._file.text):
+            self._remember(())
         for unit in units:
             self._put(unit)
 
@@ -52,12 +56,7 @@ class EntryFile:
         assert found
         path = self._extent(address, found.path)
         self._file.remove(path)
-        for length in range(len(address.key) - 1, 0, -1):
-            container = address.key[:length]
-            if get(self._file.data, container) or container in self.host.empty:
-                break
-            if has(self._file.data, container):
-                self._file.remove(container)
+        self._restore_containers(address)
 
     def release(self, address: Address) -> None:
         """An entry carries no mark to remove."""
@@ -71,8 +70,11 @@ class EntryFile:
         address, data = unit.address, self._file.data
         for length in range(1, len(address.key)):
             container = address.key[:length]
-            if has(data, container) and not get(data, container):
-                self.host = self.host._replace(empty=(*self.host.empty, container))
+            value = get(data, container)
+            if isinstance(value, str):
+                self._remember((*container, value))
+            elif has(data, container) and not value:
+                self._remember(container)
         found = entries.locate(data, address)
         if address.kind in (Kind.SERVER, Kind.SETTING):
             self._file.put(address.key, unit.payload)
@@ -86,6 +88,28 @@ class EntryFile:
             # The user's own handlers share this group, and must keep its matcher.
             self._file.remove(found.path)
             self._append(address, unit.payload)
+
+    def _remember(self, keys: tuple[str, ...]) -> None:
+        """Note what an entry is about to fill, so that its removal can bring that back.
+
+        No keys stand for a JSON file without braces. A list's keys and then a value stand for
+        that value alone, in place of the list.
+        """
+        if keys not in self.host.empty:
+            self.host = self.host._replace(empty=(*self.host.empty, keys))
+
+    def _restore_containers(self, address: Address) -> None:
+        for length in range(len(address.key) - 1, 0, -1):
+            container = address.key[:length]
+            rest = get(self._file.data, container)
+            if isinstance(rest, list) and len(rest) == 1 and (*container, *rest) in self.host.empty:
+                self._file.put(container, rest[0])
+            if rest or container in self.host.empty:
+                return
+            if has(self._file.data, container):
+                self._file.remove(container)
+        if () in self.host.empty and self._is_json and not self._file.data:
+            self._file.remove(())
 
     def _append(self, address: Address, value: Any) -> None:
         container = entries.container_path(address)

@@ -12,7 +12,12 @@ from baker.formats.text import split_lines
 from baker.scaffold.render.merge import Merged, Versions
 
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+# Pairing items, and comparing their words, takes quadratic time.
 _PAIRING_LIMIT = 2500
+_LENGTH_LIMIT = 20_000
+
+# How alike the paired items are in all, and the pairs.
+_Pairing = tuple[float, dict[int, int]]
 
 
 class _Edits(NamedTuple):
@@ -25,10 +30,11 @@ class _Edits(NamedTuple):
 
 
 def merge_items(conflict: Versions, *, markdown: bool) -> Merged:
+    if any(len(text) > _LENGTH_LIMIT or text[-1] != "\n" for text in conflict if text):
+        return [conflict]
     split = _markdown_items if markdown else split_lines
     base, my_items, baker_items = map(split, conflict)
-    is_huge = len(base) * max(len(my_items), len(baker_items)) > _PAIRING_LIMIT
-    if is_huge or not all(text.endswith("\n") for text in conflict if text):
+    if len(base) * max(len(my_items), len(baker_items)) > _PAIRING_LIMIT:
         return [conflict]
     mine, baker = _edits(base, my_items), _edits(base, baker_items)
     merged: Merged = []
@@ -79,15 +85,15 @@ def _pair(old: list[str], new: list[str]) -> dict[int, int]:
     """For each new item, the old one it is an edit of: as many pairs as fit, the most alike."""
     if len(old) == len(new) and (len(old) < 2 or old == new):
         return {index: index for index in range(len(old))}
-    Pairing = tuple[float, dict[int, int]]  # noqa: N806
-    above: list[Pairing] = [(0, {})] * (len(new) + 1)
+    above: list[_Pairing] = [(0, {})] * (len(new) + 1)
     for old_index, old_item in enumerate(old):
-        row: list[Pairing] = [(0, {})]
+        row: list[_Pairing] = [(0, {})]
         for new_index, new_item in enumerate(new):
             score, pairs = above[new_index]
             likeness = SequenceMatcher(None, old_item.split(), new_item.split()).ratio()
-            # The small constant pairs even a wholly rewritten item, so that it can conflict.
-            paired = (score + likeness + 0.01, {**pairs, new_index: old_index})
+            # Cubed, so that one close pair outweighs several loose ones. The small constant pairs
+            # even a wholly rewritten item, so that it can conflict.
+            paired = (score + likeness**3 + 0.001, {**pairs, new_index: old_index})
             row.append(max(paired, above[new_index + 1], row[-1], key=lambda best: best[0]))
         above = row
     return above[-1][1]

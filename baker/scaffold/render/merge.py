@@ -8,10 +8,6 @@ from typing import NamedTuple
 from baker.formats.text import split_lines
 from baker.scaffold.render.cache import cached
 
-# Every line gets this in front, so that none can pass for a conflict marker.
-_PREFIX = ":"
-# Stands for a missing final newline, which git would otherwise add inside a conflict.
-_UNTERMINATED_PREFIX = "\\"
 _GIT_SETTINGS = """\
 [user]
 name = baker
@@ -61,25 +57,27 @@ def _run_copier(texts: list[list[str]]) -> list[str]:
 
 
 def _mark(text: str) -> str:
-    return "".join(
-        _PREFIX + line if line.endswith("\n") else f"{_UNTERMINATED_PREFIX}{line}\n"
-        for line in split_lines(text)
-    )
+    """Each line as a JSON string.
+
+    Then none can pass for a conflict marker, a NUL does not make the text binary, and git cannot
+    add a final newline.
+    """
+    return "".join(json.dumps(line) + "\n" for line in split_lines(text))
 
 
 def _parse(result: str) -> Merged:
     merged: Merged = []
-    passages = [""]
+    passages: list[list[str]] = [[]]
     for line in split_lines(result):
         if line.startswith("<<<<<<<"):
-            merged.append(passages.pop())
-            passages = [""]
+            merged.append("".join(passages[0]))
+            passages = [[]]
         elif line.startswith(("|||||||", "=======")):
-            passages.append("")
+            passages.append([])
         elif line.startswith(">>>>>>>"):
-            mine, base, baker = passages
+            mine, base, baker = map("".join, passages)
             merged.append(Versions(base, mine, baker))
-            passages = [""]
+            passages = [[]]
         else:
-            passages[-1] += line[1:] if line.startswith(_PREFIX) else line[1:-1]
-    return merged + passages
+            passages[-1].append(json.loads(line))
+    return [*merged, "".join(passages[0])]
