@@ -13,6 +13,7 @@ _skip_if_exists:
   - /.gemini/settings.json
   - /.gitattributes
   - /.gitignore
+  - /.kimi-code/mcp.json
   - /.mcp.json
   - /.pi/mcp.json
   - /.vscode/mcp.json
@@ -28,7 +29,7 @@ _exclude:
     {% if "claude" not in agents %}/CLAUDE.md{% endif %}
     {% if "gemini" not in agents %}/GEMINI.md{% endif %}
     {% if "aider" not in agents %}/.aider.conf.yml{% endif %}
-    {% if not served | select("in", ["claude", "copilot", "kimi", "grok"]) | list %}/.mcp.json{% endif %}
+    {% if not served | select("in", ["claude", "copilot", "grok"]) | list %}/.mcp.json{% endif %}
     {% if "codex" not in served %}/.codex{% endif %}
     {% if "gemini" not in served %}/.gemini{% endif %}
     {% if "cursor" not in served %}/.cursor{% endif %}
@@ -38,6 +39,7 @@ _exclude:
     {% if "amp" not in served %}/.amp{% endif %}
     {% if "zed" not in served %}/.zed{% endif %}
     {% if "pi" not in served %}/.pi{% endif %}
+    {% if "kimi" not in agents or not servers %}/.kimi-code{% endif %}
     {% if "antigravity" not in served %}/.agents/mcp_config.json{% endif %}
 
 _message_after_copy: |

@@ -40,7 +40,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a mistyped name."""
     from difflib import get_close_matches
 
-    choices = sorted(known)
+    choices = {choice.lower(): choice for choice in sorted(known)}
     if nearest := get_close_matches(word.lower(), choices, n=1):
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(choices)}."
+        return f"Did you mean '{choices[nearest[0]]}'?"
+    return f"Choose from: {', '.join(choices.values())}."

@@ -28,6 +28,8 @@ class Agent(NamedTuple):
     settings_files: tuple[str, ...] = ()
     # Why the agent's MCP files cannot hold a server, or None when they can.
     cannot_express: Callable[[Server], str | None] = lambda server: None
+    # How to start the agent so that it gets the instructions and skills.
+    start_advice: str | None = None
     # What the user must do once before the agent starts the project's servers.
     mcp_approval: str | None = None
 

@@ -8,5 +8,6 @@ AGENT = Agent(
     skills=".claude/skills",
     mcp_files=(SHARED_MCP_FILE,),
     settings_files=(".claude/settings.json",),
-    mcp_approval="start it in the project's top folder and approve each MCP server when asked",
+    start_advice="start it in the project's top folder, or it misses AGENTS.md",
+    mcp_approval="approve each MCP server when asked",
 )

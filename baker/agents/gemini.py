@@ -18,5 +18,5 @@ AGENT = Agent(
     signs=("GEMINI.md", ".gemini"),
     bridge="GEMINI.md",
     mcp_files=(McpFile(SETTINGS_FILE, "mcpServers"),),
-    mcp_approval="start it in the project's top folder and trust the folder when asked",
+    start_advice="start it in the project's top folder, and trust the folder when asked",
 )

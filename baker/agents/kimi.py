@@ -1,9 +1,16 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent
+from baker.agents.agent import Agent, McpFile
+from baker.agents.server import Server, why_not_forwardable
+
+
+def _cannot_express(server: Server) -> str | None:
+    return why_not_forwardable(server, any_header=False)
+
 
 AGENT = Agent(
     "kimi",
     "Kimi Code",
     signs=(".kimi-code",),
-    mcp_files=(SHARED_MCP_FILE,),
+    mcp_files=(McpFile(".kimi-code/mcp.json", "mcpServers"),),
+    cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked",
 )

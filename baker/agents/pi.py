@@ -5,5 +5,5 @@ AGENT = Agent(
     "pi",
     signs=(".pi",),
     mcp_files=(McpFile(".pi/mcp.json", "mcpServers"),),
-    mcp_approval="trust the project; it loads the project's skills and servers only then",
+    start_advice="trust the project; it loads the project's skills and servers only then",
 )

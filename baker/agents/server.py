@@ -22,3 +22,18 @@ class Server(NamedTuple):
 
     def variables(self) -> list[str]:
         return [name for text in self.texts() for name in re.findall(VARIABLE, text)]
+
+
+def why_not_forwardable(server: Server, *, any_header: bool) -> str | None:
+    """For agents that expand nothing, and can only be told to forward a variable by name."""
+    if any(re.search(VARIABLE, text) for text in (server.command, *server.args, server.url)):
+        return "it cannot put a variable into a command, an argument or a URL"
+    for name, value in server.env.items():
+        if re.search(VARIABLE, value) and value != f"${{{name}}}":
+            return f"it can pass a variable only whole and under its own name, unlike {name}"
+    for name, value in server.headers.items():
+        is_token = name.lower() == "authorization" and re.fullmatch(f"Bearer {VARIABLE}", value)
+        is_whole = any_header and re.fullmatch(VARIABLE, value)
+        if re.search(VARIABLE, value) and not (is_token or is_whole):
+            return f"it cannot fill in the header {name}"
+    return None

@@ -37,6 +37,22 @@ class Table:
             if key not in keys:
                 raise self.error(key, f"unknown key '{key}'", suggest(key, keys))
 
+    def refuse_misplaced(self, *own_keys: str) -> None:
+        """A key typed at the end of a file lands in whichever section comes last."""
+        for name, value in self.data.items():
+            is_list = isinstance(value, list)
+            for index, section in enumerate(value if is_list else [value]):
+                for key in own_keys:
+                    if isinstance(section, dict) and key in section:
+                        path = (name, index, key) if is_list else (name, key)
+                        header = f"[[{name}]]" if is_list else f"[{name}]"
+                        raise BakerError(
+                            f"'{key}' is inside {header} here",
+                            "Move it above the first [section].",
+                            path=self.file,
+                            line=toml.line_of(self.text, path),
+                        )
+
     def string(self, key: str, default: str | None = None) -> str:
         if key in self.data:
             return self._text(key, self.data[key])

@@ -36,7 +36,8 @@ class Bridges:
         self._wanted = wanted
         self._locked = set(ledger.addresses())
         self._moved_text: str | None = None
-        # Bridges whose file has a problem; the lock keeps what it says about them.
+        self.nested_folders: list[str] = []
+        # Units whose file has a problem; the lock keeps what it says about them.
         self.held: set[Address] = set()
 
     def fit(self, worktree: Worktree) -> None:
@@ -45,14 +46,17 @@ class Bridges:
         templates = {name: units.pop(_bridge_address(name), None) for name in VENDOR_FILES}
         if templates[GEMINI_FILE] and not self._gemini_needs_bridge():
             templates[GEMINI_FILE] = None
-        self._move_vendor_text([name for name, unit in templates.items() if unit])
-        for folder in ["", *self._nested_folders(worktree)]:
+        if self._is_link_stand_in():
+            return
+        self._move_vendor_text([name for name, unit in templates.items() if unit], worktree)
+        self.nested_folders = self._find_nested_folders(worktree)
+        for folder in ["", *self.nested_folders]:
             for name, unit in templates.items():
                 if unit:
                     address = _bridge_address(posixpath.join(folder, name))
                     self.held.add(address)
                     with self._report.catching(), in_file(address.path):
-                        if self._needs_bridge(address):
+                        if self._needs_bridge(address, unit.text):
                             units[address] = unit._replace(address=address)
                             self._wanted.files[address.path] = self._wanted.files[name]
                         self.held.remove(address)
@@ -60,7 +64,19 @@ class Bridges:
             if (self._draft.root / path).exists():
                 self._report.note(f"{path} hides {INSTRUCTIONS} from Zed. baker leaves it alone.")
 
-    def _nested_folders(self, worktree: Worktree) -> list[str]:
+    def _is_link_stand_in(self) -> bool:
+        """Where git cannot make links, it checks one out as a file that holds the target's name."""
+        with suppress(BakerError):
+            if (self._draft.read(INSTRUCTIONS) or b"") in map(str.encode, VENDOR_FILES):
+                cause = "git checked this link out as a plain file"
+                remedy = "Set core.symlinks to true and check it out again, or make it a real file."
+                self._report.problem(BakerError(cause, remedy, path=INSTRUCTIONS))
+                self.held = {a for a in self._locked if a.key == ("bridge",)}
+                self.held |= {a for a in self._wanted.units if a.path == INSTRUCTIONS}
+                return True
+        return False
+
+    def _find_nested_folders(self, worktree: Worktree) -> list[str]:
         generated = [path for path in self._wanted.files if path.endswith(f"/{INSTRUCTIONS}")]
         present = [p for p in worktree.files_named(INSTRUCTIONS) if (worktree.root / p).exists()]
         folders = sorted(set(map(posixpath.dirname, present + generated)))
@@ -72,7 +88,7 @@ class Bridges:
             and not f"{folder}/".startswith(others)
         ]
 
-    def _move_vendor_text(self, bridged: list[str]) -> None:
+    def _move_vendor_text(self, bridged: list[str], worktree: Worktree) -> None:
         """With no AGENTS.md yet, a vendor's file is the project's notes."""
         # Whatever stops the move is reported when the file's own turn comes.
         with suppress(BakerError):
@@ -82,6 +98,9 @@ class Bridges:
             for name in VENDOR_FILES:
                 text = decode(self._draft.read(name) or b"").body
                 if text.strip() and not self._imports_instructions(name, text):
+                    if worktree.ignored([self._draft.real_path(name), INSTRUCTIONS]) == {name}:
+                        self._report.note(f"{name} is ignored by git, so its text stays private.")
+                        continue
                     blocks.find_blocks(text, fenced=True)
                     blocks.refuse_open_fence(text)
                     moves = name in bridged and not self._draft.is_link(name)
@@ -94,7 +113,7 @@ class Bridges:
                     self._moved_text = text
                     return
 
-    def _needs_bridge(self, address: Address) -> bool:
+    def _needs_bridge(self, address: Address, bridge: str) -> bool:
         path, draft = address.path, self._draft
         folder = posixpath.dirname(path)
         instructions = posixpath.join(folder, INSTRUCTIONS)
@@ -111,13 +130,13 @@ class Bridges:
         text, bom = decode(draft.read(path) or b"")
         if "bridge" in blocks.find_blocks(text, fenced=True):
             return True
-        # Where git cannot make links, it checks one out as a file that holds the target's name.
         if text in (INSTRUCTIONS, *VENDOR_FILES) or self._reaches_instructions(path):
             return False
         if path == CLAUDE_FILE and self._reaches_instructions(f".claude/{CLAUDE_FILE}"):
             return False
         if text.strip() and address not in self._locked and self._is_copy(text, instructions):
-            draft.write(path, Text("", bom).encode(), f"its text is in {INSTRUCTIONS}")
+            content = Text(with_newline(bridge, newline_of(text)), bom).encode()
+            draft.write(path, content, f"becomes a bridge, since its text is in {INSTRUCTIONS}")
             self._ledger.set_host(Host(path, moved=True))
         return True
 

@@ -31,6 +31,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         cause = f"this baker knows standard {STANDARD}, not {standard}"
         raise table.error("standard", cause, "Upgrade baker.")
     table.allow_only(*_KEYS)
+    table.refuse_misplaced("standard", "recipe", "agents")
     table.choice("hooks", ("project", "user", "none"), "project")
     name = table.string("name", folder_name).strip()
     if not is_one_line(name):

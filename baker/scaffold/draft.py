@@ -33,7 +33,14 @@ class Draft:
             return self._changes[target].after
         if target not in self._originals:
             with in_file(path):
-                self._originals[target] = read_bytes(target, limit)
+                try:
+                    self._originals[target] = read_bytes(target, limit)
+                except BakerError as error:
+                    # One message for a file in a folder's place, not one for each path below it.
+                    if blocker := next(filter(Path.is_file, target.parents), None):
+                        error.path = blocker.relative_to(self.root).as_posix()
+                        error.cause = "baker needs a folder here, and this is a file"
+                    raise
         return self._originals[target]
 
     def is_link(self, path: str) -> bool:

@@ -40,7 +40,7 @@ class Ledger:
             if is_newer(self.lock.baker, __version__):
                 cause = f"baker {self.lock.baker} wrote this lock, and this is {__version__}"
                 raise BakerError(cause, "Upgrade baker; an older one would undo newer text.")
-        self._local_file = project_state(draft.root) / "ignored-files.toml"
+        self._local_file = project_state(draft.root).resolve() / "ignored-files.toml"
         self._local_content = None
         self._local_lock = Lock()
         with suppress(BakerError):

@@ -67,7 +67,7 @@ def _translate(name: str, entry: dict[str, Any]) -> Server:
     env |= {variable: f"${{{variable}}}" for variable in entry.get("env_vars", [])}
     headers = {**entry.get("headers", {}), **entry.get("http_headers", {})}
     headers |= {key: f"${{{name}}}" for key, name in entry.get("env_http_headers", {}).items()}
-    if token_variable := entry.get("bearer_token_env_var"):
+    if token_variable := entry.get("bearer_token_env_var") or entry.get("bearerTokenEnvVar"):
         headers["Authorization"] = f"Bearer ${{{token_variable}}}"
     url = entry.get("url") or entry.get("httpUrl") or entry.get("serverUrl") or ""
     if bool(url) == bool(program) or not name.strip() or not name.isprintable():

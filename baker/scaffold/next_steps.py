@@ -15,8 +15,9 @@ def next_steps(
     paths = {address.path for address in new_servers}
     for agent in (AGENTS[name] for name in agents):
         own_paths = {path for file in agent.mcp_files for path in (file.path, *file.other_paths)}
-        if agent.mcp_approval and own_paths & paths:
-            steps.append(f"{agent.title}: {agent.mcp_approval}.")
+        advice = [is_first and agent.start_advice, bool(own_paths & paths) and agent.mcp_approval]
+        if todo := "; ".join(item for item in advice if item):
+            steps.append(f"{agent.title}: {todo}.")
     names = {address.key[-1] for address in new_servers}
     if variables := sorted({v for s in servers if s.name in names for v in s.variables()}):
         steps.append(f"Set {', '.join(variables)} in the environment that starts your agents.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from baker.agents import DEFAULT_AGENTS, claude
+from baker.agents import DEFAULT_AGENTS, claude, codex
 from baker.errors import UsageError, in_file, suggest
 from baker.formats.structured import Structured
 from baker.formats.table import Table
@@ -15,6 +15,7 @@ from baker.project.git import Worktree
 from baker.project.root import CONFIG_FILE
 from baker.scaffold import placement
 from baker.scaffold.bridges import Bridges
+from baker.scaffold.codex_cut import note_cut_instructions
 from baker.scaffold.config import Config, check_folder_name, parse_config
 from baker.scaffold.draft import Draft
 from baker.scaffold.goal import Goal, derive_goal
@@ -25,7 +26,7 @@ from baker.scaffold.next_steps import next_steps
 from baker.scaffold.plan import Code, Conflict, Plan, Side
 from baker.scaffold.recipes.facts import Inspector
 from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, find_recipe, recipe_from
-from baker.scaffold.recipes.recipe import Recipe
+from baker.scaffold.recipes.recipe import MANIFEST, Origin, Recipe, read_sources
 from baker.scaffold.reconcile.conflicts import Resolutions
 from baker.scaffold.reconcile.reconciler import Reconciler
 from baker.scaffold.report import Report
@@ -62,13 +63,17 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
 
     resolutions = Resolutions(request.choices, request.force)
     reconciler = Reconciler(draft, ledger, report, resolutions, request.restore, trust.allows)
-    _reconcile_render(goal, draft, worktree, ledger, reconciler, report)
+    nested_folders = _reconcile_render(goal, draft, worktree, ledger, reconciler, report)
+    if codex.AGENT.name in config.agents:
+        note_cut_instructions(draft, nested_folders, report)
     mirror = Mirror({}, set(), set())
     if claude.AGENT.name in config.agents:
         mirror = derive_mirror(draft, worktree, goal.wanted.files, report)
     _reconcile_mirror(mirror, goal, draft, ledger, reconciler, report)
     _check_restored_paths(request, [*goal.wanted.units, *mirror.units])
 
+    if request.outside_recipe and request.outside_recipe.origin is Origin.PROJECT:
+        _bring_along(request.outside_recipe, draft, report)
     _edit_config(draft, edits)
     ledger.write(sources)
     return Plan(
@@ -118,7 +123,9 @@ def _choose_recipe(
     request: Request, config: Config, ledger: Ledger, report: Report
 ) -> tuple[Recipe | None, tuple[RecipeSource, ...]]:
     """The lock pins where the recipe comes from, so that teammates do not undo each other."""
-    pinned = [source for source in ledger.lock.recipes if source.name == config.recipe]
+    pinned = [
+        source for source in ledger.lock.recipes if source.name.lower() == config.recipe.lower()
+    ]
     if pinned and not request.recipe:
         name, origin = pinned[0]
         recipe = recipe_from(origin, name, request.root)
@@ -145,12 +152,15 @@ def _reconcile_render(
     ledger: Ledger,
     reconciler: Reconciler,
     report: Report,
-) -> None:
+) -> list[str]:
+    """Returns the folders with an AGENTS.md of their own."""
     wanted, locked = goal.wanted, ledger.addresses()
     placement.use_existing_names(draft, wanted, locked, report)
     bridges = Bridges(draft, ledger, report, wanted)
     bridges.fit(worktree)
     aliases = placement.drop_aliases(draft, wanted, report)
+    for address in bridges.held:
+        wanted.units.pop(address, None)
     retired = []
     for address in locked:
         if address.kind is Kind.MIRROR or address.path in aliases:
@@ -170,6 +180,7 @@ def _reconcile_render(
         retired.remove(address)
         ledger.hold(address)
     reconciler.run(wanted.units, retired, wanted.files)
+    return bridges.nested_folders
 
 
 def _reconcile_mirror(
@@ -185,6 +196,13 @@ def _reconcile_mirror(
             retired.append(address)
     reconciler.run(units, retired, {}, mirror.private)
     carry_modes(draft, mirror, report)
+
+
+def _bring_along(recipe: Recipe, draft: Draft, report: Report) -> None:
+    """A new project gets its own copy of a project recipe, or no sync could reach it again."""
+    draft.write(f"{recipe.label}/{MANIFEST}", recipe.table.text.encode())
+    for path, file in read_sources(recipe, report).items():
+        draft.write(f"{recipe.label}/{path}", file.content, executable=file.executable)
 
 
 def _check_restored_paths(request: Request, addresses: list[Address]) -> None:

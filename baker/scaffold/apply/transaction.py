@@ -131,8 +131,7 @@ def _step(change: Change) -> Step:
 
 
 def _require_unchanged(change: Change) -> None:
-    is_relinked = change.path and change.target.resolve() != change.target
-    if is_relinked or current_content(change.target) != change.before:
+    if change.target.resolve() != change.target or current_content(change.target) != change.before:
         raise _stale("the file changed since the plan was made", change.path)
 
 

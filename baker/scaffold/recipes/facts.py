@@ -105,7 +105,8 @@ def _at(data: Any, dotted: str) -> Any:
     if dotted in data:
         return data[dotted]
     for key in data:
-        if dotted.startswith(f"{key}.") and (found := _at(data[key], dotted[len(str(key)) + 1 :])):
+        rest = dotted.removeprefix(f"{key}.")
+        if rest != dotted and (found := _at(data[key], rest)) is not None:
             return found
     return None
 

@@ -63,6 +63,7 @@ class Recipe(NamedTuple):
 def load_recipe(folder: Path, origin: Origin, label: str) -> Recipe:
     table = Table.parse(f"{label}/{MANIFEST}", _read(folder, label, MANIFEST).content)
     table.allow_only(*_KEYS)
+    table.refuse_misplaced("gitignore")
     install = table.table("install")
     install.allow_only("run")
     servers = read_servers(table, "when_file", "when_contains", "when_package")
