@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from baker.errors import BakerError
@@ -175,6 +176,7 @@ def _children(strict: str, opening: int) -> tuple[list[_Child], int]:
     return children, offset
 
 
+@lru_cache(maxsize=2)
 def _strict(text: str) -> str:
     """Plain JSON with every offset unchanged."""
     return re.sub(
@@ -184,6 +186,7 @@ def _strict(text: str) -> str:
     )
 
 
+@lru_cache(maxsize=2)
 def _without_comments(text: str) -> str:
     def blank(match: re.Match[str]) -> str:
         token = match[0]

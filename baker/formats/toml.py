@@ -19,7 +19,7 @@ from baker.formats.values import KeyPath
 
 _TOKEN = r"""(?sx)
     \"{3} (?:\\.|[^\\])*? \"{3,5} | '{3} .*? '{3,5} | "(?:\\.|[^"\\])*" | '[^']*'
-    | \#[^\r\n]* | [\[\]{}=\n] | [^\s"'\#\[\]{}=]+
+    | \#[^\r\n]* | [\[\]{}=] | \n\s* | [^\s"'\#\[\]{}=]+
 """
 _KEY = r"""(?:[A-Za-z0-9_-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')"""
 # tomllib takes quadratic time over the parts of one dotted key.
@@ -150,7 +150,7 @@ def _logical_lines(text: str) -> list[list[re.Match[str]]]:
     depth = 0
     for token in re.finditer(_TOKEN, text):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
-        if token[0] != "\n":
+        if not token[0].startswith("\n"):
             lines[-1].append(token)
         elif depth == 0:
             lines.append([])

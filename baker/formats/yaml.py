@@ -10,6 +10,7 @@ import yaml
 from baker.errors import BakerError
 from baker.formats import values
 from baker.formats.text import (
+    BOM,
     insert_lines,
     line_at,
     line_end,
@@ -23,6 +24,8 @@ NODE_LIMIT = 1_000_000
 _CHARACTERS_PER_NODE = 100
 # PyYAML takes quadratic time over a base-60 number such as 1:1:1.
 _ENDLESS_NUMBER = re.compile(r"[-+]?[\d_]++(?::[\d_]++){100}")
+# A scalar's anchor, tag and block header, with the comments among them.
+_PREAMBLE = re.compile(r"(?:[&!]\S*|#.*|\s)*+(?:[|>].*)?")
 
 
 class _Node(NamedTuple):
@@ -170,9 +173,8 @@ def _remove_children(text: str, parent: _Node, first: int, last: int) -> str:
 def _comments(text: str, nodes: list[_Node], start: int, end: int) -> list[str]:
     gaps = []
     for scalar in _scalars(nodes):
-        # A block scalar's first line can hold a comment.
-        is_block = _ends_in_block_scalar(scalar)
-        gaps.append(text[start : line_end(text, scalar.start) if is_block else scalar.start])
+        preamble = _PREAMBLE.match(text, scalar.start, scalar.end)
+        gaps.append(text[start : preamble.end() if preamble else scalar.start])
         start = scalar.end
     return re.findall(r"#[^\r\n]*", "\n".join([*gaps, text[start:end]]))
 
@@ -205,6 +207,9 @@ def _key_index(root: _Node | None, name: str | int) -> int | None:
 
 
 def _root(text: str) -> _Node | None:
+    if text.startswith(BOM):
+        # libyaml leaves it out of every offset.
+        raise BakerError("the file starts with two byte-order marks", "Remove one.", line=1)
     events: list[Any] = []
     levels: list[list[_Node]] = [[]]
     for event in _events(text):

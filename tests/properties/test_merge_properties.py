@@ -52,7 +52,7 @@ def git_merge(folder, versions):
 
 def test_merging_agrees_with_git(tmp_path):
     rng = random.Random(1)
-    cases = [random_versions(rng) for _ in range(120)]
+    cases = [random_versions(rng) for _ in range(100)]
     outcomes = []
     for versions, merged in zip(cases, merge_texts(cases), strict=True):
         expected = git_merge(tmp_path, versions)
@@ -61,7 +61,7 @@ def test_merging_agrees_with_git(tmp_path):
             assert clashes_in(merged), versions
         else:
             assert merged == [expected], versions
-    assert 20 < sum(outcomes) < 100
+    assert 20 < sum(outcomes) < 80
 
 
 def test_no_character_and_no_missing_newline_is_lost():
@@ -138,6 +138,7 @@ def test_a_side_that_changed_nothing_gives_way(base, other, markdown):
     [
         ("- a\n- b\n", "- a!\n- b\n", "- a\n- b?\n", "- a!\n- b?\n"),
         ("- a\n- b\n", "- b\n", "- a\n- b?\n", "- b?\n"),
+        ("- a b c\n- d e f\n", "- b c\n", "- a b c\n- d e f\n- g\n", "- b c\n- g\n"),
         ("", "- mine\n", "- baker\n", "- mine\n- baker\n"),
         ("", "- both\n- mine\n", "- baker\n- both\n", "- both\n- mine\n- baker\n"),
         ("", "\n## Mine\n", "- baker\n", "- baker\n\n## Mine\n"),

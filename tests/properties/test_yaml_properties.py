@@ -11,6 +11,7 @@ OURS = {"read": ["AGENTS.md"]}
 READ_WITH_OURS = (
     "read: AGENTS.md # NOTE\n",
     "read: # NOTE\n  # NOTE\n  ./AGENTS.md\n",
+    "read: &r # NOTE\n  !!str # NOTE\n  AGENTS.md\n",
     "read: [AGENTS.md] # NOTE\n",
     "read: [ # NOTE\n  AGENTS.md, # NOTE\n  ] # NOTE\n",
     "read: [AGENTS.md, # NOTE\n  a.md]\n",
@@ -75,6 +76,7 @@ def test_what_cannot_stand_in_brackets_comes_back_respelled(original, left):
         "read: &list [a.md]\nfile: *list\n",
         "a: 1\n---\nb: 2\n",
         "- a\n",
+        "\ufeff\ufeffread:\n",
         "read: {a: 1}\n",
         "a: !!bool x\n",
         "a: !!timestamp x\n",
