@@ -1,3 +1,3 @@
-from baker.cli.main import main
+from baker.cli.main import run_process
 
-raise SystemExit(main())
+run_process()

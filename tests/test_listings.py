@@ -60,9 +60,9 @@ def test_agents_marks_those_of_the_project(project):
     assert [agent["name"] for agent in agents if agent["default"]] == defaults
     assert len(agents) == 15
     project.write({"baker.toml": 'agents = ["zed"]'})
-    assert [line for line in project.baker("agents").splitlines() if line[:1] == "*"][0][
-        :5
-    ] == "* zed"
+    table = project.baker("agents")
+    assert "\n* zed" in table
+    assert "\n  claude" in table
 
 
 def test_version_and_help(outside):

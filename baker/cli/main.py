@@ -1,10 +1,19 @@
 """The entry point, and the one place where failures become messages and exit codes."""
 
+import gc
 import os
 import sys
 
 EXIT_BUG = 3
 EXIT_INTERRUPTED = 130
+
+
+def run_process() -> None:
+    # Collections find nothing while modules load, and nothing worth freeing at exit.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: list[str] | None = None) -> int:

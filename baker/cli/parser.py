@@ -3,8 +3,10 @@
 import argparse
 import os
 from collections.abc import Collection
+from functools import partial
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from baker import __version__
 from baker.errors import UsageError, suggest
@@ -21,11 +23,16 @@ COMMANDS = {
     "completion": "print a shell completion script",
 }
 ALIASES = {"upgrade": "sync"}
+_SETTINGS: dict[str, Any] = {
+    "allow_abbrev": False,
+    # To measure the terminal, argparse would import shutil on every run.
+    "formatter_class": partial(argparse.HelpFormatter, width=80),
+}
 
 
 def dispatch(argv: list[str]) -> int:
     name = _command_in(argv)
-    parser = build_parser([name] if name else [])
+    parser = build_parser([name] if name else [], list_others=argv[:1] != [name])
     arguments, unknown = parser.parse_known_args(argv)
     if unknown:
         raise _unknown_argument(unknown[0], name)
@@ -40,20 +47,22 @@ def dispatch(argv: list[str]) -> int:
     return int(_module(name).run(arguments))
 
 
-def build_parser(detailed: Collection[str]) -> argparse.ArgumentParser:
+def build_parser(detailed: Collection[str], *, list_others: bool = True) -> argparse.ArgumentParser:
     """Only the `detailed` commands get their arguments."""
     parser = argparse.ArgumentParser(
         prog="baker",
         description="Make a project one that every AI coding agent understands, and keep it so.",
         epilog="Start with `baker init` or `baker new NAME`. `baker COMMAND --help` says more.",
-        allow_abbrev=False,
+        **_SETTINGS,
     )
     parser.add_argument("--version", action="version", version=f"baker {__version__}")
     _add_folder(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():
+        if not (list_others or name in detailed):
+            continue
         aliases = [alias for alias, target in ALIASES.items() if target == name]
-        command = commands.add_parser(name, aliases=aliases, help=summary, allow_abbrev=False)
+        command = commands.add_parser(name, aliases=aliases, help=summary, **_SETTINGS)
         if name in detailed:
             command.description = _module(name).__doc__
             _module(name).add_arguments(command)

@@ -5,7 +5,6 @@ from typing import Any
 
 from baker.errors import BakerError, in_file, suggest
 from baker.formats import toml, values
-from baker.formats.structured import Structured
 from baker.formats.text import decode
 from baker.formats.values import KeyPath
 
@@ -21,9 +20,14 @@ class Table:
     def parse(cls, file: str, content: bytes) -> "Table":
         with in_file(file):
             text = decode(content).body
-            Structured("table.toml", text)
-        # An unquoted 8.10 is a version, not the number 8.1.
-        return cls(file, text, tomllib.loads(text, parse_float=str))
+            try:
+                # An unquoted 8.10 is a version, not the number 8.1.
+                toml.load(text)
+                data = tomllib.loads(text, parse_float=str)
+            except RecursionError:
+                raise values.too_deep() from None
+            values.check_nesting(data)
+        return cls(file, text, data)
 
     def __contains__(self, key: str) -> bool:
         return key in self.data
