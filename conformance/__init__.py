@@ -1,0 +1,1 @@
+"""Real agent clients, run in a baker project against a scripted model."""

@@ -1,0 +1,45 @@
+import time
+
+from conformance.clients.client import Client
+from conformance.model.script import ToolCall, UsageLimit
+from conformance.workspace import write
+
+
+class Claude(Client):
+    name = "claude"
+    package = "@anthropic-ai/claude-code"
+    version = "2.1.358"
+    headless = ("--allowedTools", "Write,Bash(python3 *)", "-p")
+    headless_follow_up = ("--continue", *headless)
+
+    def configure(self):
+        self.workspace.environment |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            # With an API key, Claude would take the 429 for a passing rate limit.
+            "CLAUDE_CODE_OAUTH_TOKEN": self.workspace.api_key,
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+        trusted = {str(self.workspace.project): {"hasTrustDialogAccepted": True}}
+        write(
+            self.workspace.home / ".claude.json",
+            {"hasCompletedOnboarding": True, "theme": "dark", "projects": trusted},
+        )
+
+    def write_file(self, path, text):
+        return ToolCall("Write", {"file_path": str(self.workspace.project / path), "content": text})
+
+    def shell(self, command):
+        return ToolCall("Bash", {"command": command})
+
+    def usage_limit(self):
+        error = {"type": "rate_limit_error", "message": "Usage limit reached."}
+        headers = {
+            "anthropic-ratelimit-unified-status": "rejected",
+            "anthropic-ratelimit-unified-reset": int(time.time()) + 3 * 3600,
+            "anthropic-ratelimit-unified-representative-claim": "five_hour",
+            "x-should-retry": "false",
+        }
+        return UsageLimit({"type": "error", "error": error}, headers)

@@ -1,0 +1,49 @@
+from abc import ABC, abstractmethod
+
+from conformance.model.script import UsageLimit
+
+
+class Client(ABC):
+    name: str  # Both baker's name for the agent and its command.
+    package: str
+    version: str
+    headless: tuple[str, ...]  # The arguments that come before a prompt.
+    headless_follow_up: tuple[str, ...]
+
+    def __init__(self, workspace, model):
+        self.workspace = workspace
+        self.model = model
+        self.configure()
+
+    @abstractmethod
+    def configure(self):
+        """Point the client at the model, trust the project, and turn off telemetry and updates."""
+
+    @abstractmethod
+    def write_file(self, path, text):
+        """The tool call that creates a file in the project."""
+
+    @abstractmethod
+    def shell(self, command):
+        """The tool call that runs a command."""
+
+    @abstractmethod
+    def usage_limit(self):
+        """The 429 that the client takes for a spent quota."""
+
+    def ask(self, prompt, *steps):
+        """Start a new session, and return the first request that the model got."""
+        return self._run([self.name, *self.headless, prompt], steps)
+
+    def follow_up(self, prompt, *steps):
+        return self._run([self.name, *self.headless_follow_up, prompt], steps)
+
+    def resume(self, *steps, options=()):
+        return self._run(["baker", "resume", self.name, *options, "--", *self.headless], steps)
+
+    def _run(self, command, steps):
+        self.model.play(*steps)
+        reaches_limit = any(isinstance(step, UsageLimit) for step in steps)
+        self.workspace.run(*command, succeeds=not reaches_limit)
+        assert len(self.model.requests) >= max(len(steps), 1), "the script was not played out"
+        return self.model.requests[0]

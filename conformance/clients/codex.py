@@ -1,0 +1,61 @@
+import json
+import time
+
+from conformance.clients.client import Client
+from conformance.model.script import ToolCall, UsageLimit
+from conformance.workspace import write
+
+CONFIG = """\
+model_provider = "scripted"
+check_for_update_on_startup = false
+sandbox_mode = "workspace-write"
+analytics.enabled = false
+feedback.enabled = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+env_key = "SCRIPTED_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+[projects."{project}"]
+trust_level = "trusted"
+"""
+
+
+class Codex(Client):
+    name = "codex"
+    package = "@openai/codex"
+    version = "0.177.3"
+    # Without the flag, Codex skips hooks until someone has approved them in its terminal interface.
+    headless = ("exec", "--dangerously-bypass-hook-trust")
+    headless_follow_up = (*headless, "resume", "--last")
+
+    def configure(self):
+        self.workspace.environment["SCRIPTED_API_KEY"] = self.workspace.api_key
+        config = CONFIG.format(url=self.model.url, project=self.workspace.project)
+        write(self.workspace.home / ".codex/config.toml", config)
+
+    def write_file(self, path, text):
+        added = "".join(f"+{line}\n" for line in text.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+        return _code_mode_call("apply_patch", patch)
+
+    def shell(self, command):
+        return _code_mode_call("exec_command", {"cmd": command, "login": False})
+
+    def usage_limit(self):
+        reset = int(time.time()) + 3 * 3600
+        error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset}
+        headers = {
+            "x-codex-primary-used-percent": "100.0",
+            "x-codex-primary-window-minutes": "300",
+            "x-codex-primary-reset-at": reset,
+        }
+        return UsageLimit({"error": error}, headers)
+
+
+def _code_mode_call(tool, argument):
+    return ToolCall("exec", f"text(await tools.{tool}({json.dumps(argument)}));")

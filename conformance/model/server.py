@@ -1,0 +1,97 @@
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from conformance.model import anthropic, google, openai_chat, openai_responses
+from conformance.model.script import Reply, UsageLimit
+
+PROTOCOLS = {
+    "/messages": anthropic,
+    "/responses": openai_responses,
+    "/chat/completions": openai_chat,
+    ":streamGenerateContent": google,
+}
+LAST_REPLY = Reply("The script is over.")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    headers: str
+
+
+class ScriptedModel:
+    """Each request of the agent takes the next step. Side requests, as for a title, take none."""
+
+    def __init__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self._lock = threading.Lock()
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.play()
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def play(self, *steps):
+        with self._lock:
+            self._steps = list(steps)
+            self.requests = []
+
+    def answer(self, request):
+        with self._lock:
+            self.requests.append(request)
+            if not self._steps:
+                return LAST_REPLY
+            return self._steps[0] if isinstance(self._steps[0], UsageLimit) else self._steps.pop(0)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path = urlsplit(self.path).path
+        protocol = next((PROTOCOLS[end] for end in PROTOCOLS if path.endswith(end)), None)
+        if protocol is None:
+            self.do_GET()
+            return
+        body = json.loads(content)
+        step = Reply("Billing work")
+        if protocol.is_agent_turn(body):
+            step = self.server.model.answer(Request("\n".join(_strings(body)), str(self.headers)))
+        if isinstance(step, UsageLimit):
+            self._send(429, "application/json", json.dumps(step.body), step.headers)
+        else:
+            events = "".join(f"{event}\n\n" for event in protocol.stream(step, body))
+            self._send(200, "text/event-stream", events)
+
+    def do_GET(self):
+        self._send(404, "application/json", "{}")
+
+    def _send(self, status, content_type, text, headers=None):
+        content = text.encode()
+        headers = {"Content-Type": content_type, "Content-Length": len(content), **(headers or {})}
+        with suppress(ConnectionError):  # A client that exits drops its side requests.
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

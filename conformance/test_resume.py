@@ -1,0 +1,65 @@
+import secrets
+
+import pytest
+
+from conformance import story
+from conformance.model.script import Reply
+from conformance.workspace import write
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("claude", "codex"),
+        ("codex", "claude"),
+        ("gemini", "opencode"),
+        ("opencode", "copilot"),
+        ("copilot", "gemini"),
+    ],
+)
+def test_resume_carries_the_task_to_another_agent(first, second, clients):
+    story.work_until_the_limit(clients[first])
+
+    story.assert_briefed_once(clients[second].resume())
+
+    briefs_in_next_session = clients[second].ask("Something else.").text.count(story.BRIEF_TITLE)
+    assert briefs_in_next_session == 0
+
+
+def test_resume_carries_the_task_to_a_second_claude_account(clients, workspace):
+    claude, personal, work = clients["claude"], workspace.home / ".claude", workspace.home / ".work"
+    write(workspace.home / ".baker/config.toml", '[transcripts]\nclaude = ["~/.work"]\n')
+    work_key = f"made-up-{secrets.token_hex(12)}"
+    write(work / "settings.json", {"env": {"CLAUDE_CODE_OAUTH_TOKEN": work_key}})
+    story.work_until_the_limit(claude)
+
+    request = claude.resume(options=["--account", work])
+
+    story.assert_briefed_once(request)
+    assert work_key in request.headers
+    assert workspace.api_key not in request.headers
+    for account in (personal, work):
+        assert len(list(account.glob("projects/*/*.jsonl"))) == 1
+    assert workspace.checkpoints()[-1]["account"].endswith(work.name)
+
+
+def test_task_survives_three_handoffs(clients):
+    claude, codex, gemini = clients["claude"], clients["codex"], clients["gemini"]
+    story.work_until_the_limit(claude)
+    for client in (codex, gemini):
+        client.resume(Reply("Checking.", client.shell(story.TEST_COMMAND)), client.usage_limit())
+
+    story.assert_briefed_once(clients["opencode"].resume())
+
+
+def test_gemini_does_not_inline_a_file_that_the_brief_mentions(clients, workspace):
+    claude, content = clients["claude"], "Enterprise tenants pay yearly."
+    write(workspace.project / "prices.txt", content)
+    claude.ask("Update @prices.txt and tell billing@example.com.", claude.usage_limit())
+
+    request = clients["gemini"].resume()
+
+    assert not story.missing_from(request, story.BRIEF_TITLE, "@prices.txt")
+    assert story.missing_from(request, content), "the file was inlined"
+    brief = request.text.partition(story.BRIEF_TITLE)[2]
+    assert "billing@example.com" in brief.replace("\\@", "@")
