@@ -1,0 +1,192 @@
+"""Kimi Code: `session_index.jsonl` names each session's folder, which holds one log per agent."""
+
+from __future__ import annotations
+
+import os
+
+from baker.transcripts import sources
+from baker.transcripts.digest import Digest, digest_file, split_exit_code, without_blocks
+from baker.transcripts.jsonl import lines_backward, parse
+from baker.transcripts.session import Session, is_inside
+from baker.transcripts.sources import field, integer, items, prose, string
+from baker.transcripts.times import parse_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from baker.transcripts.sources import Depth, Record
+
+_INDEX_BUDGET = 8 * 1024 * 1024
+_MAIN_LOG = os.path.join("agents", "main", "wire.jsonl")
+_SKIMMED = (
+    b'{"type":"turn.prompt"',
+    b'{"type":"turn.steer"',
+    b'{"type":"context.undo"',
+    b'{"type":"context.clear"',
+    b'{"type":"context.apply_compaction"',
+    b'{"type":"tools.update_store"',
+)
+
+
+def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
+    logs = dict(_indexed(account, root, "", skipped))
+    return sources.load_each(
+        sources.newest_first(logs),
+        account,
+        lambda path: _load(account, logs[path], path, sources.THOROUGH),
+        skipped,
+    )
+
+
+def read(account: str, root: str, session_id: str, path: str) -> Session | None:
+    log, entry = next(_indexed(account, root, session_id, []), ("", {}))
+    if not session_id or not log:
+        return None
+    found = sources.load_each(
+        [log], account, lambda path: _load(account, entry, path, sources.QUICK), []
+    )
+    return next(found, None)
+
+
+def _indexed(
+    account: str, root: str, wanted: str, skipped: list[str]
+) -> Iterator[tuple[str, Record]]:
+    """Each of the project's logs with its entry. A later line replaces or deletes an earlier."""
+    index = os.path.join(account, "session_index.jsonl")
+    if not os.path.lexists(index):
+        return
+    is_ours, seen, needle = sources.project_test(root), set(), wanted.encode(errors="replace")
+    try:
+        sources.require_file(index, account)
+        for line in lines_backward(index, _INDEX_BUDGET):
+            entry = parse(line) if needle in line else {}
+            session_id = string(entry, "sessionId")
+            if not session_id or session_id in seen or wanted not in ("", session_id):
+                continue
+            seen.add(session_id)
+            if is_ours(string(entry, "workDir")):
+                if log := _log_path(account, string(entry, "sessionDir")):
+                    yield log, entry
+                else:
+                    skipped.append(f"{index}: {session_id} is not inside {account}")
+        if not seen and os.path.getsize(index):
+            raise sources.UnreadableError
+    except OSError as error:
+        skipped.append(sources.complaint(index, error))
+
+
+def _log_path(account: str, folder: str) -> str:
+    log = os.path.normpath(os.path.join(folder, _MAIN_LOG))
+    if is_inside(log, account) and "\0" not in log:
+        return log
+    # The index keeps the old paths after the account folder is moved.
+    log = os.path.join(account, "sessions", *log.split(os.sep)[-5:])
+    return log if os.path.exists(log) else ""
+
+
+def _load(account: str, entry: Record, path: str, depth: Depth) -> Session | None:
+    state = sources.document(path.removesuffix(_MAIN_LOG) + "state.json")
+    if field(state, "custom", "child_session_kind"):
+        return None
+    header = sources.first_record(path)
+    if header.get("type") != "metadata":
+        raise sources.UnreadableError
+    session = Session("kimi", account, entry["sessionId"], entry["workDir"], path)
+    session.started = parse_time(header.get("created_at"))
+    return digest_file(session, depth, _replay, _skim)
+
+
+def _skim(line: bytes) -> Record | None:
+    return parse(line) if line.startswith(_SKIMMED) else None
+
+
+def _is_typed(record: Record) -> bool:
+    return record.get("type") in ("turn.prompt", "turn.steer") and (
+        field(record, "origin", "kind") == "user"
+        or field(record, "origin", "trigger") == "user-slash"
+    )
+
+
+def _not_undone(records: list[Record]) -> list[Record]:
+    kept: list[Record] = []
+    turns: list[int] = []
+    for record in records:
+        if record.get("type") == "context.clear":
+            kept, turns = [], []
+        elif record.get("type") == "context.undo" and (count := integer(record, "count") or 0) > 0:
+            del kept[turns[-count] if count <= len(turns) else 0 :]
+            del turns[-count:]
+        else:
+            if _is_typed(record) and not field(record, "origin", "inTurn"):
+                turns.append(len(kept))
+            kept.append(record)
+    return kept
+
+
+def _replay(digest: Digest, records: list[Record]) -> None:
+    for record in _not_undone(records):
+        kind = record.get("type")
+        if kind == "context.append_loop_event":
+            digest.at(record.get("time"))
+            _loop_event(digest, record.get("event"))
+        elif _is_typed(record):
+            digest.at(record.get("time"))
+            digest.user(_typed_text(record))
+        elif kind == "turn.ended":
+            digest.at(record.get("time"))
+            _turn_end(digest, record)
+        elif kind == "llm.request":
+            digest.model(string(record, "model"))
+        elif kind == "usage.record":
+            keys = ("inputOther", "output", "inputCacheRead")
+            digest.tokens(*(integer(record, "usage", key) for key in keys))
+        elif kind == "tools.update_store" and record.get("key") == "todo":
+            digest.todos(items(record, "value"), "title")
+        elif kind == "context.apply_compaction":
+            digest.summary(
+                string(record, "summary")
+                or string(record, "contextSummary")
+                or prose(field(record, "summary", "content"))
+            )
+
+
+def _typed_text(record: Record) -> str:
+    origin = record["origin"]
+    # For a slash command the input is the whole skill or template.
+    if skill := string(origin, "skillName"):
+        return f"/skill:{skill} {string(origin, 'skillArgs')}"
+    if command := string(origin, "commandName"):
+        return f"/{string(origin, 'pluginId')}:{command} {string(origin, 'commandArgs')}"
+    return without_blocks(prose(record.get("input")), "system-reminder", "system")
+
+
+def _loop_event(digest: Digest, event: object) -> None:
+    kind, call = field(event, "type"), string(event, "toolCallId")
+    if kind == "step.begin":
+        digest.working()
+    elif kind == "step.end" and field(event, "finishReason") == "end_turn":
+        # The Stop hook runs before `turn.ended` is written.
+        digest.finished()
+    elif kind == "content.part":
+        digest.agent(prose([field(event, "part")]))
+    elif kind == "tool.call" and field(event, "name") in ("Write", "Edit"):
+        digest.edit_call(call, string(event, "args", "path"))
+    elif kind == "tool.call" and field(event, "name") == "Bash":
+        digest.command_call(call, string(event, "args", "command"))
+    elif kind == "tool.result" and field(event, "result", "isError"):
+        output = prose(field(event, "result", "output"))
+        last_line = r"Command failed with exit code: (-?\d{1,10})\."
+        digest.result(call, True, *split_exit_code(output, last_line))
+    elif kind == "tool.result":
+        digest.result(call, False, 0)
+
+
+def _turn_end(digest: Digest, record: Record) -> None:
+    if record.get("reason") == "completed":
+        digest.finished()
+    elif error := record.get("error"):
+        wait = min(integer(error, "details", "retryAfterMs") or 0, 10**12) / 1000
+        digest.failed(string(error, "message"), field(error, "details", "statusCode") == 429, wait)
+    else:
+        digest.working()

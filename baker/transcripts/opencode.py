@@ -1,0 +1,228 @@
+"""OpenCode: one SQLite database for all projects.
+
+It holds credentials too. Only the session, message, part and todo tables are ever queried.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from baker.transcripts import sources
+from baker.transcripts.accounts import current_account
+from baker.transcripts.digest import Digest, first_request
+from baker.transcripts.jsonl import LINE_LIMIT, parse
+from baker.transcripts.session import Session
+from baker.transcripts.sources import field, integer, items, string
+from baker.transcripts.times import parse_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from sqlite3 import Connection
+
+    from baker.transcripts.sources import Depth, Record
+
+_SESSIONS = "SELECT time_updated, id, directory, time_created FROM session WHERE parent_id IS NULL"
+_MESSAGES = "SELECT rowid, id, time_created FROM message WHERE session_id = ?"
+_OPENING_MESSAGES = 10
+# What opening a row costs, in bytes of JSON that could have been parsed in that time.
+_ROW_COST = 1024
+_SKIM_COST = 8 * 1024
+_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
+
+
+def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
+    newest = f"{_SESSIONS} ORDER BY time_updated DESC LIMIT 20000"
+    return _sessions(account, root, newest, (), sources.THOROUGH, skipped)
+
+
+def read(account: str, root: str, session_id: str, path: str) -> Session | None:
+    named = f"{_SESSIONS} AND id = ?"
+    return next(_sessions(account, root, named, (session_id,), sources.QUICK, []), None)
+
+
+def _databases(account: str) -> dict[str, str]:
+    """Each one, with the folder that it must stay inside."""
+    # Builds other than releases add their channel to the name.
+    found = {
+        path: account
+        for path in sources.children(account)
+        if os.path.basename(path).startswith("opencode") and path.endswith(".db")
+    }
+    if (moved := os.environ.get("OPENCODE_DB")) and account == current_account("opencode"):
+        path = os.path.realpath(os.path.join(account, moved))
+        if os.path.exists(path):
+            found[path] = os.path.dirname(path)
+    return found
+
+
+def _sessions(
+    account: str, root: str, sql: str, values: tuple[str, ...], depth: Depth, skipped: list[str]
+) -> Iterator[Session]:
+    is_ours, found = sources.project_test(root), []
+    for path, bound in _databases(account).items():
+        try:
+            sources.require_file(path, bound)
+            rows = sources.query(path, lambda database: database.execute(sql, values).fetchall())
+        except OSError as error:
+            skipped.append(sources.complaint(path, error))
+            continue
+        for updated, session_id, folder, created in rows:
+            if is_ours(string(folder)):
+                session = Session("opencode", account, string(session_id), folder, path)
+                session.started = parse_time(created)
+                found.append((parse_time(updated), session))
+    for _, session in sorted(found, key=lambda pair: -pair[0]):
+        try:
+            yield _load(session, depth)
+        except OSError as error:
+            if (complaint := sources.complaint(session.path, error)) not in skipped:
+                skipped.append(complaint)
+
+
+def _load(session: Session, depth: Depth) -> Session:
+    def fill(database: Connection) -> Session:
+        rows, digest = _Rows(database, session.id), Digest(session)
+        _replay(digest, rows.last_messages(depth))
+        session.first_request = first_request(rows.prompts(), _replay) or session.first_request
+        digest.todos(rows.todos(), "content")
+        return digest.close()
+
+    return sources.query(session.path, fill)
+
+
+class _Rows:
+    """One session's messages, each with its `parts`."""
+
+    def __init__(self, database: Connection, session_id: str) -> None:
+        self._database, self._id, self._spent = database, session_id, 0
+        # After /undo, the rows from this message on stay until the next prompt.
+        row = database.execute("SELECT revert FROM session WHERE id = ?", (session_id,)).fetchone()
+        undone = string(parse(string(row and row[0]).encode()), "messageID")
+        cut = database.execute("SELECT time_created, id FROM message WHERE id = ?", (undone,))
+        self._cut: tuple[object, ...] = cut.fetchone() or ()
+
+    def _messages(self, order: str, count: int) -> list[tuple[int, str, object]]:
+        before = "AND (time_created, id) < (?, ?)" if self._cut else ""
+        sql = f"{_MESSAGES} {before} ORDER BY time_created {order}, id {order} LIMIT ?"
+        return self._database.execute(sql, (self._id, *self._cut, count)).fetchall()
+
+    def last_messages(self, depth: Depth) -> list[Record]:
+        in_full, skimmed = depth
+        rows = self._messages("DESC", skimmed // _SKIM_COST)
+        messages = [message for row in rows if (message := self._message(*row, in_full))]
+        if rows and not any(message.get("role") for message in messages):
+            raise sources.UnreadableError(f"session {self._id} is damaged, or in an unknown format")
+        return messages[::-1]
+
+    def prompts(self) -> list[Record]:
+        return [self._message(*row, 0) for row in self._messages("ASC", _OPENING_MESSAGES)]
+
+    def todos(self) -> list[Record]:
+        sql = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position LIMIT 200"
+        rows = self._database.execute(sql, (self._id,))
+        return [{"content": content, "status": status} for content, status in rows]
+
+    def _message(self, row: int, message_id: str, created: object, in_full: int) -> Record:
+        start = self._data("message", row, 512)
+        message: Record
+        if b'"role":"user"' in start:
+            # The rest of a user's row is the turn's diffs, which can be huge.
+            message = {"role": "user"}
+        elif self._spent < in_full or b'"summary":true' in start:
+            message = self._record("message", row)
+        else:
+            return {}
+        sql = "SELECT rowid FROM part WHERE message_id = ? ORDER BY id DESC LIMIT 100"
+        rows = self._database.execute(sql, (message_id,)).fetchall()
+        parts = [self._record("part", part) for (part,) in reversed(rows)]
+        return {**message, "created": created, "parts": parts}
+
+    def _record(self, table: str, row: int) -> Record:
+        data = self._data(table, row, None)
+        self._spent += _ROW_COST + min(len(data), sources.LARGEST_SHARE)
+        return parse(data)
+
+    def _data(self, table: str, row: int, size: int | None) -> bytes:
+        # Unlike a SELECT, this does not load a huge value in order to measure it.
+        try:
+            with self._database.blobopen(table, "data", row, readonly=True) as blob:
+                return blob.read(size or -1) if size or len(blob) < LINE_LIMIT else b""
+        except self._database.OperationalError:
+            return b""
+
+
+def _replay(digest: Digest, messages: list[Record]) -> None:
+    for message in messages:
+        if message.get("role") == "user":
+            digest.at(message["created"])
+            digest.user(_unquoted(_text(message)))
+        elif message.get("role") == "assistant":
+            digest.at(field(message, "time", "completed") or message["created"])
+            _assistant(digest, message)
+
+
+def _text(message: Record) -> str:
+    return "\n".join(
+        string(part, "text")
+        for part in message["parts"]
+        if part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored")
+    )
+
+
+def _unquoted(text: str) -> str:
+    """`opencode run` quotes an argument that has a space, and escapes the quotes inside it."""
+    inner = text[1:-1]
+    if text == f'"{inner}"' and " " in inner and '"' not in inner.replace('\\"', ""):
+        return inner.replace('\\"', '"')
+    return text
+
+
+def _assistant(digest: Digest, message: Record) -> None:
+    digest.model(string(message, "modelID"))
+    used = message.get("tokens")
+    digest.tokens(integer(used, "input"), integer(used, "output"), integer(used, "cache", "read"))
+    for part in message["parts"]:
+        if part.get("type") == "tool":
+            _tool(digest, string(part, "tool"), part.get("state"))
+        elif part.get("type") == "patch":
+            for path in items(part, "files"):
+                digest.edited(string(path))
+    is_summary = message.get("summary") is True
+    (digest.summary if is_summary else digest.agent)(_text(message))
+    if error := field(message, "error", "data"):
+        wait = _retry_after(field(error, "responseHeaders"), digest.session.updated)
+        digest.failed(string(error, "message"), field(error, "statusCode") == 429, wait)
+    elif not is_summary:
+        done = field(message, "time", "completed") and not message.get("error")
+        if done and message.get("finish") not in ("tool-calls", "length"):
+            digest.finished()
+        else:
+            digest.working()
+
+
+def _tool(digest: Digest, tool: str, state: object) -> None:
+    status = field(state, "status")
+    if tool == "bash":
+        digest.command_call("", string(state, "input", "command"))
+        output = string(state, "output") or string(state, "error")
+        for tag in ("<bash_metadata>", "<shell_metadata>"):
+            output = output.partition(f"\n\n{tag}")[0]
+        digest.result("", status == "error", integer(state, "metadata", "exit"), output)
+    elif status == "completed" and tool in ("edit", "write", "multiedit"):
+        digest.edited(string(state, "input", "filePath"))
+    elif status == "completed" and tool == "apply_patch":
+        for change in items(state, "metadata", "files"):
+            digest.edited(string(change, "filePath"))
+
+
+def _retry_after(headers: object, now: float) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,10}(\.\d+)?", value := string(headers, name)):
+            return float(value) * unit
+    date = re.fullmatch(r"\w+, (\d\d) (\w{3}) (\d{4}) (\S+) GMT", string(headers, "retry-after"))
+    if date and date[2] in _MONTHS:
+        month = _MONTHS.index(date[2]) // 3 + 1
+        return max(0, parse_time(f"{date[3]}-{month:02}-{date[1]}T{date[4]}Z") - now)
+    return None

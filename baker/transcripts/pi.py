@@ -1,0 +1,159 @@
+"""pi: `sessions/<folder's slug>/<time>_<id>.jsonl`, a tree of entries that name their parents."""
+
+from __future__ import annotations
+
+import os
+
+from baker.transcripts import sources
+from baker.transcripts.accounts import current_account, real_folder
+from baker.transcripts.digest import Digest, digest_file, split_exit_code, without_blocks
+from baker.transcripts.jsonl import parse
+from baker.transcripts.session import Session, belongs_to
+from baker.transcripts.sources import field, integer, items, prose, string
+from baker.transcripts.times import parse_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from baker.transcripts.sources import Depth, Record
+
+
+def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
+    return _sessions(account, root, "", sources.THOROUGH, skipped)
+
+
+def read(account: str, root: str, session_id: str, path: str) -> Session | None:
+    if path:
+        found = sources.load_each(
+            [path], account, lambda path: _load(account, root, path, sources.QUICK), []
+        )
+    else:
+        found = _sessions(account, root, f"_{session_id}", sources.QUICK, [])
+    return next(found, None)
+
+
+def _sessions(
+    account: str, root: str, suffix: str, depth: Depth, skipped: list[str]
+) -> Iterator[Session]:
+    # The slug only narrows the search: `a/b` and `a-b` share one.
+    slug = "--" + root.removeprefix("/").translate(str.maketrans("/\\:", "---")) + "-"
+    prefix = os.path.join(account, "sessions", slug)
+    groups = sources.children(os.path.join(account, "sessions"))
+    bounds = {group: account for group in groups if group.startswith(prefix)}
+    moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
+    if moved and account == current_account("pi"):
+        bounds[real_folder(moved)] = real_folder(moved)
+    paths = (path for group in bounds for path in sources.children(group))
+    for path in sources.newest_first(path for path in paths if path.endswith(f"{suffix}.jsonl")):
+        bound = bounds[os.path.dirname(path)]
+        yield from sources.load_each(
+            [path], bound, lambda path: _load(account, root, path, depth), skipped
+        )
+
+
+def _load(account: str, root: str, path: str, depth: Depth) -> Session | None:
+    header = sources.first_record(path)
+    if header.get("type") != "session" or not (folder := string(header, "cwd")):
+        raise sources.UnreadableError
+    if not belongs_to(folder, root):
+        return None
+    session = Session("pi", account, string(header, "id"), folder, path)
+    session.started = parse_time(header.get("timestamp"))
+    return digest_file(session, depth, _replay, _skim)
+
+
+def _skim(line: bytes) -> Record:
+    start = line[:200]
+    words = start.decode(errors="replace").split('"', 12)
+    bulky = b'"role":"assistant"' in start or b'"role":"toolResult"' in start
+    if bulky and len(words) > 12 and words[5:11:4] == ["id", "parentId"] and words[10] == ":":
+        return {"id": words[7], "parentId": words[11]}
+    return parse(line)
+
+
+def _current_branch(records: list[Record]) -> list[Record]:
+    entries = [record for record in records if record and record.get("type") != "session"]
+    whole = bool(records) and records[0].get("type") == "session"
+    places = {string(entry, "id"): place for place, entry in enumerate(entries)}
+    branch, place = [], len(entries) - 1
+    while place >= 0:
+        entry = entries[place]
+        branch.append(entry)
+        parent = string(entry, "parentId")
+        may_fork = entry.get("type") == "branch_summary" or _role(entry) == "user"
+        if parent and places.get(parent, place) < place:
+            place = places[parent]
+        elif entry.get("parentId", "") is None or (parent and may_fork and not whole):
+            break
+        else:
+            # The parent's line was damaged or huge, or the file is from before branches.
+            place -= 1
+    return branch[::-1]
+
+
+def _role(entry: Record) -> str:
+    return string(entry, "message", "role")
+
+
+def _replay(digest: Digest, records: list[Record]) -> None:
+    for entry in _current_branch(records):
+        kind = entry.get("type")
+        if kind == "compaction":
+            digest.summary(string(entry, "summary"))
+        elif kind == "model_change":
+            digest.model(string(entry, "modelId"))
+        elif kind == "message" and (add := _MESSAGES.get(_role(entry))):
+            digest.at(entry.get("timestamp"))
+            add(digest, entry["message"])
+
+
+def _user(digest: Digest, message: Record) -> None:
+    text = prose(message.get("content"))
+    typed = without_blocks(text, "file", "skill")
+    if text.startswith('<skill name="'):
+        name = text.split('"', 2)[1]
+        typed = f"/skill:{name} {typed}"
+    digest.user(typed)
+
+
+def _assistant(digest: Digest, message: Record) -> None:
+    digest.agent(prose(message.get("content")))
+    digest.model(string(message, "model"))
+    digest.tokens(*(integer(message, "usage", key) for key in ("input", "output", "cacheRead")))
+    for block in items(message, "content"):
+        if field(block, "name") in ("write", "edit"):
+            digest.edit_call(string(block, "id"), string(block, "arguments", "path"))
+        elif field(block, "name") == "bash":
+            digest.command_call(string(block, "id"), string(block, "arguments", "command"))
+    if message.get("stopReason") == "stop":
+        digest.finished()
+    elif message.get("stopReason") == "error":
+        digest.failed(string(message, "errorMessage"))
+    else:
+        digest.working()
+
+
+def _tool_result(digest: Digest, message: Record) -> None:
+    call = string(message, "toolCallId")
+    if message.get("isError"):
+        output = prose(message.get("content"))
+        digest.result(call, True, *split_exit_code(output, r"Command exited with code (\d{1,10})"))
+    else:
+        digest.result(call, False, 0)
+    digest.working()
+
+
+def _typed_command(digest: Digest, message: Record) -> None:
+    # `!!command` is how the user keeps a command from the model.
+    if not message.get("excludeFromContext"):
+        digest.command_call("", string(message, "command"))
+        digest.result("", False, integer(message, "exitCode"), string(message, "output"))
+
+
+_MESSAGES = {
+    "user": _user,
+    "assistant": _assistant,
+    "toolResult": _tool_result,
+    "bashExecution": _typed_command,
+}
