@@ -7,7 +7,10 @@ _skip_if_exists:
   - /.agents/mcp_config.json
   - /.aider.conf.yml
   - /.amp/settings.json
+  - /.claude/settings.json
   - /.codex/config.toml
+  - /.codex/hooks.json
+  - /.cursor/hooks.json
   - /.cursor/mcp.json
   - /.devin/mcp_config.json
   - /.gemini/settings.json
@@ -26,13 +29,22 @@ _exclude:
   - /_macros
   - |
     {% set served = servers | map(attribute="agents") | sum(start=[]) %}
+    {% set hooked = agents if hooks == "project" else [] %}
     {% if "claude" not in agents %}/CLAUDE.md{% endif %}
+    {% if "claude" not in agents %}/.claude{% endif %}
     {% if "gemini" not in agents %}/GEMINI.md{% endif %}
     {% if "aider" not in agents %}/.aider.conf.yml{% endif %}
     {% if not served | select("in", ["claude", "copilot", "grok"]) | list %}/.mcp.json{% endif %}
-    {% if "codex" not in served %}/.codex{% endif %}
-    {% if "gemini" not in served %}/.gemini{% endif %}
-    {% if "cursor" not in served %}/.cursor{% endif %}
+    {% if "claude" not in hooked %}/.claude/settings.json{% endif %}
+    {% if "codex" not in served + hooked %}/.codex{% endif %}
+    {% if "codex" not in served %}/.codex/config.toml{% endif %}
+    {% if "codex" not in hooked %}/.codex/hooks.json{% endif %}
+    {% if "gemini" not in served + hooked %}/.gemini{% endif %}
+    {% if "cursor" not in served + hooked %}/.cursor{% endif %}
+    {% if "cursor" not in served %}/.cursor/mcp.json{% endif %}
+    {% if "cursor" not in hooked %}/.cursor/hooks.json{% endif %}
+    {% if "copilot" not in hooked %}/.github{% endif %}
+    {% if "opencode" not in hooked %}/.opencode{% endif %}
     {% if "copilot" not in served %}/.vscode{% endif %}
     {% if "opencode" not in served %}/opencode.json{% endif %}
     {% if "windsurf" not in served %}/.devin{% endif %}
@@ -67,7 +79,12 @@ agents:
     [claude, codex, gemini, cursor, copilot, opencode, aider, windsurf, amp, zed, cline, pi, kimi, grok, antigravity]
   default: [claude, codex, gemini, cursor, copilot, opencode]
 
-# baker supplies the next two from the project. Copier alone knows none.
+# baker supplies the next three from the project. Copier alone uses these defaults.
+hooks:
+  type: str
+  when: false
+  default: project
+
 facts:
   type: json
   when: false

@@ -3,9 +3,11 @@
 import os
 from pathlib import Path
 
+from baker.places import home_folder
+
 
 def baker_home() -> Path:
-    return Path(os.environ.get("BAKER_HOME") or "~/.baker").expanduser().absolute()
+    return Path(home_folder())
 
 
 def state_folder() -> Path:

@@ -15,6 +15,18 @@ class McpFile(NamedTuple):
     other_paths: tuple[str, ...] = ()
 
 
+class Launch(NamedTuple):
+    """How to start the agent in a terminal."""
+
+    program: str
+    # What goes between the user's arguments and an opening prompt. None if it takes no prompt.
+    before_prompt: tuple[str, ...] | None = None
+    # With one of these among the user's arguments, the prompt follows them directly.
+    prompt_takers: tuple[str, ...] = ()
+    # Keeps the client from treating part of the prompt as an instruction to itself.
+    defuse: Callable[[str], str] = str
+
+
 class Agent(NamedTuple):
     name: str
     title: str
@@ -32,6 +44,9 @@ class Agent(NamedTuple):
     start_advice: str | None = None
     # What the user must do once before the agent starts the project's servers.
     mcp_approval: str | None = None
+    hooks_file: str | None = None
+    hook_approval: str | None = None
+    launch: Launch | None = None
 
 
 SHARED_MCP_FILE = McpFile(".mcp.json", "mcpServers")

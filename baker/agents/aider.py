@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent
+from baker.agents.agent import Agent, Launch
 
 CONFIG_FILE = ".aider.conf.yml"
 
@@ -9,4 +9,5 @@ AGENT = Agent(
     bridge=CONFIG_FILE,
     skills=None,
     settings_files=(CONFIG_FILE,),
+    launch=Launch("aider", None, ("-m", "--message")),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 
 AGENT = Agent(
     "amp",
@@ -6,4 +6,5 @@ AGENT = Agent(
     signs=(".amp",),
     mcp_files=(McpFile(".amp/settings.json", "amp.mcpServers", (".amp/settings.jsonc",)),),
     mcp_approval="approve each of the workspace's MCP servers when asked",
+    launch=Launch("amp", None, ("-x", "--execute")),
 )

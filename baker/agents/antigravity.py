@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile, without_variables
+from baker.agents.agent import Agent, Launch, McpFile, without_variables
 
 _MCP_FILE = McpFile(".agents/mcp_config.json", "mcpServers")
 
@@ -8,4 +8,5 @@ AGENT = Agent(
     signs=(_MCP_FILE.path,),
     mcp_files=(_MCP_FILE,),
     cannot_express=without_variables,
+    launch=Launch("agy"),
 )

@@ -1,4 +1,6 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch
+
+_SETTINGS = ".claude/settings.json"
 
 AGENT = Agent(
     "claude",
@@ -7,7 +9,9 @@ AGENT = Agent(
     bridge="CLAUDE.md",
     skills=".claude/skills",
     mcp_files=(SHARED_MCP_FILE,),
-    settings_files=(".claude/settings.json",),
     start_advice="start it in the project's top folder, or it misses AGENTS.md",
     mcp_approval="approve each MCP server when asked",
+    settings_files=(_SETTINGS,),
+    hooks_file=_SETTINGS,
+    launch=Launch("claude", ("--",)),
 )

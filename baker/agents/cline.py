@@ -1,3 +1,9 @@
-from baker.agents.agent import Agent
+from baker.agents.agent import Agent, Launch
 
-AGENT = Agent("cline", "Cline", signs=(".cline", ".clinerules"), skills=None)
+AGENT = Agent(
+    "cline",
+    "Cline",
+    signs=(".cline", ".clinerules"),
+    skills=None,
+    launch=Launch("cline"),
+)

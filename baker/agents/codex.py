@@ -1,6 +1,6 @@
 import re
 
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 from baker.agents.server import Server, why_not_forwardable
 
 # Codex drops whatever follows this many bytes of instructions.
@@ -21,4 +21,7 @@ AGENT = Agent(
     settings_files=(".codex/hooks.json",),
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked; it reads .codex/config.toml only then",
+    hooks_file=".codex/hooks.json",
+    hook_approval="start it once and approve baker's hooks, which it skips until then",
+    launch=Launch("codex", ("--",)),
 )

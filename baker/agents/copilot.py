@@ -1,4 +1,4 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent, McpFile
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, McpFile
 
 AGENT = Agent(
     "copilot",
@@ -7,4 +7,6 @@ AGENT = Agent(
     # The command line reads the first, VS Code the second.
     mcp_files=(SHARED_MCP_FILE, McpFile(".vscode/mcp.json", "servers")),
     mcp_approval="trust the folder, and in VS Code each server, when asked",
+    hooks_file=".github/hooks/baker.json",
+    launch=Launch("copilot", ("-i",), ("-i", "-p", "--prompt")),
 )

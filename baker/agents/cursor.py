@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 
 AGENT = Agent(
     "cursor",
@@ -7,4 +7,6 @@ AGENT = Agent(
     mcp_files=(McpFile(".cursor/mcp.json", "mcpServers"),),
     settings_files=(".cursor/hooks.json",),
     mcp_approval="switch the project's servers on in its MCP settings",
+    hooks_file=".cursor/hooks.json",
+    launch=Launch("cursor-agent", ()),
 )

@@ -1,6 +1,6 @@
 from typing import Any
 
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 from baker.formats import values
 
 SETTINGS_FILE = ".gemini/settings.json"
@@ -12,6 +12,11 @@ def instruction_files(settings: dict[str, Any]) -> list[str]:
     return [str(name) for name in (names if isinstance(names, list) else [names])]
 
 
+def _escape_file_references(prompt: str) -> str:
+    """Gemini inlines the file that `@path` names, and splits an e-mail address at its @."""
+    return prompt.replace("@", "\\@")
+
+
 AGENT = Agent(
     "gemini",
     "Gemini CLI",
@@ -19,4 +24,6 @@ AGENT = Agent(
     bridge="GEMINI.md",
     mcp_files=(McpFile(SETTINGS_FILE, "mcpServers"),),
     start_advice="start it in the project's top folder, and trust the folder when asked",
+    hooks_file=SETTINGS_FILE,
+    launch=Launch("gemini", ("-i",), ("-i", "-p", "--prompt"), _escape_file_references),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch
 
 AGENT = Agent(
     "grok",
@@ -6,4 +6,5 @@ AGENT = Agent(
     signs=(".grok",),
     mcp_files=(SHARED_MCP_FILE,),
     mcp_approval="trust the folder when asked",
+    launch=Launch("grok", ()),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 from baker.agents.server import Server, why_not_forwardable
 
 
@@ -13,4 +13,5 @@ AGENT = Agent(
     mcp_files=(McpFile(".kimi-code/mcp.json", "mcpServers"),),
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked",
+    launch=Launch("kimi", None, ("-p", "--prompt")),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 
 _CONFIG = McpFile("opencode.json", "mcp", ("opencode.jsonc", ".opencode/opencode.json"))
 
@@ -7,4 +7,6 @@ AGENT = Agent(
     "OpenCode",
     signs=("opencode.json", "opencode.jsonc", ".opencode"),
     mcp_files=(_CONFIG,),
+    hooks_file=".opencode/plugins/baker.js",
+    launch=Launch("opencode", ("--prompt",), ("--prompt", "run")),
 )

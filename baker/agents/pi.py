@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Launch, McpFile
 
 AGENT = Agent(
     "pi",
@@ -6,4 +6,5 @@ AGENT = Agent(
     signs=(".pi",),
     mcp_files=(McpFile(".pi/mcp.json", "mcpServers"),),
     start_advice="trust the project; it loads the project's skills and servers only then",
+    launch=Launch("pi", ()),
 )

@@ -9,11 +9,25 @@ EXIT_INTERRUPTED = 130
 
 
 def run_process() -> None:
+    if hook := _hook_in(sys.argv[1:]):
+        from baker.cli.hooks import run_hook
+
+        run_hook(hook, sys.argv[1:])
     # Collections find nothing while modules load, and nothing worth freeing at exit.
     gc.set_threshold(100_000)
     status = main()
     gc.freeze()
     sys.exit(status)
+
+
+def _hook_in(argv: list[str]) -> str | None:
+    """Hooks run after every turn and must never fail, so they skip the parser altogether."""
+    words = argv[2:] if argv[:1] == ["-C"] else argv
+    command, flags = "".join(words[:1]), words[1:]
+    # Codex's notify passes its payload as an argument.
+    is_quiet = any(flag in ("-q", "--quiet") or flag.startswith("{") for flag in flags)
+    is_hook = {"checkpoint": is_quiet, "handoff": "--hook" in flags}
+    return command if is_hook.get(command) else None
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -38,3 +38,9 @@ def add_diff(parser: ArgumentParser) -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_source(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source", metavar="AGENT", help="use this agent's last session"
+    )

@@ -17,6 +17,9 @@ COMMANDS = {
     "sync": "bring generated text up to date, keeping your edits",
     "undo": "put back the exact bytes from before the last change",
     "eject": "take baker out of the project, keeping notes and memory",
+    "checkpoint": "save a snapshot of the work in hand",
+    "handoff": "print a brief from which any agent can continue",
+    "resume": "start an agent with that brief",
     "list": "list the projects on this machine",
     "recipes": "list the recipes and where they come from",
     "agents": "list the agents and what each one gets",
@@ -32,8 +35,12 @@ _SETTINGS: dict[str, Any] = {
 
 def dispatch(argv: list[str]) -> int:
     name = _command_in(argv)
+    passed_on = []
+    if name == "resume" and "--" in argv:
+        argv, passed_on = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     parser = build_parser([name] if name else [], list_others=argv[:1] != [name])
     arguments, unknown = parser.parse_known_args(argv)
+    arguments.passed_on = passed_on
     if unknown:
         raise _unknown_argument(unknown[0], name)
     if name is None:

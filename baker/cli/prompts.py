@@ -45,6 +45,11 @@ def ask_side() -> Side | None:
     return answer if isinstance(answer, Side) else None
 
 
+def ask_one(question: str, titles: Sequence[str]) -> int:
+    choices = [questionary.Choice(printable(title), index) for index, title in enumerate(titles)]
+    return int(_ask(questionary.select(question, choices)))
+
+
 def ask_trust() -> bool:
     return bool(_ask(questionary.confirm("Trust this code?", default=False)))
 

@@ -1,6 +1,5 @@
 """Read a hand-written TOML file key by key, so that every complaint has a line."""
 
-import tomllib
 from typing import Any
 
 from baker.errors import BakerError, in_file, suggest
@@ -22,8 +21,7 @@ class Table:
             text = decode(content).body
             try:
                 # An unquoted 8.10 is a version, not the number 8.1.
-                toml.load(text)
-                data = tomllib.loads(text, parse_float=str)
+                data = toml.load(text, parse_float=str)
             except RecursionError:
                 raise values.too_deep() from None
             values.check_nesting(data)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from baker.errors import BakerError
@@ -41,11 +42,11 @@ class _Statement(NamedTuple):
         return self.path == self.table
 
 
-def load(text: str) -> Any:
+def load(text: str, parse_float: Callable[[str], Any] = float) -> Any:
     if re.search(_TOO_DEEP_KEY, "\n" + text):
         raise values.too_deep()
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=parse_float)
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
         numbered = re.match(r"line (\d+)", place)

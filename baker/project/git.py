@@ -7,14 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from baker.errors import BakerError
+from baker.places import GIT_LOCATION_VARIABLES
 
-# Git sets these for its hooks; inherited, they would point our calls at another index.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 def start_git(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
-    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    environment = {k: v for k, v in os.environ.items() if k not in GIT_LOCATION_VARIABLES}
     try:
         return subprocess.Popen(
             ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments],

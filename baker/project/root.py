@@ -1,23 +1,18 @@
 """Find the project that a folder belongs to."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from baker.errors import BakerError
+from baker.places import CONFIG_FILE, folders_up_to_repository, project_folder
 
-CONFIG_FILE = "baker.toml"
 
-
-def candidate_roots(start: Path) -> Iterator[Path]:
-    """The folder and its parents, up to the top of its git repository or worktree."""
-    for folder in (start, *start.parents):
-        yield folder
-        if (folder / ".git").exists():
-            return
+def candidate_roots(start: Path) -> list[Path]:
+    return list(map(Path, folders_up_to_repository(str(start))))
 
 
 def find_root(start: Path) -> Path | None:
-    return next((root for root in candidate_roots(start) if (root / CONFIG_FILE).exists()), None)
+    folder = project_folder(str(start))
+    return Path(folder) if folder else None
 
 
 def require_root(start: Path) -> Path:

@@ -8,8 +8,8 @@ from baker.errors import BakerError, in_file
 from baker.formats import blocks, markdown
 from baker.formats.structured import Structured
 from baker.formats.text import Text, decode, newline_of, to_lf, with_newline
+from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
-from baker.project.root import CONFIG_FILE
 from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger

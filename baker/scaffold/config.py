@@ -7,7 +7,7 @@ from baker.agents import AGENTS, DEFAULT_AGENTS
 from baker.agents.server import Server
 from baker.errors import BakerError, UsageError, suggest
 from baker.formats.table import Table
-from baker.project.root import CONFIG_FILE
+from baker.places import CONFIG_FILE
 from baker.scaffold.recipes.probe import fact_value
 from baker.scaffold.servers import read_servers
 
@@ -19,6 +19,7 @@ class Config(NamedTuple):
     name: str
     recipe: str
     agents: tuple[str, ...]
+    hooks: str
     servers: tuple[Server, ...]
     facts: Mapping[str, Any]
     # The file itself, for errors that name a line of it.
@@ -31,8 +32,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         cause = f"this baker knows standard {STANDARD}, not {standard}"
         raise table.error("standard", cause, "Upgrade baker.")
     table.allow_only(*_KEYS)
-    table.refuse_misplaced("standard", "recipe", "agents")
-    table.choice("hooks", ("project", "user", "none"), "project")
+    table.refuse_misplaced("standard", "recipe", "agents", "hooks")
     name = table.string("name", folder_name).strip()
     if not is_one_line(name):
         raise table.error("name", "the name must be one line of text", "Correct it.")
@@ -45,6 +45,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         name=name,
         recipe=table.string("recipe", "generic").strip(),
         agents=agents,
+        hooks=table.choice("hooks", ("project", "user", "none"), "project"),
         servers=tuple(read_servers(table)),
         facts={key: fact_value(facts, key) for key in facts.data},
         table=table,

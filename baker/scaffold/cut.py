@@ -8,7 +8,7 @@ from baker.errors import BakerError, in_file
 from baker.formats import blocks
 from baker.formats.structured import Structured
 from baker.formats.text import decode
-from baker.project.root import CONFIG_FILE
+from baker.places import CONFIG_FILE
 from baker.scaffold.entries import cut_entries
 from baker.scaffold.recipes.recipe import File
 from baker.scaffold.render.template import INSTRUCTIONS, Render

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from baker.errors import BakerError
+from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
-from baker.project.root import CONFIG_FILE
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.lock import LOCK_FILE

@@ -54,6 +54,7 @@ def derive_goal(
         "name": config.name,
         "recipe": name,
         "agents": config.agents,
+        "hooks": config.hooks,
         "recipe_index": {name: about},
         "skill_copies": [],
         "facts": facts,

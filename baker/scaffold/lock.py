@@ -39,7 +39,8 @@ class Host(NamedTuple):
     path: str
     # Set when baker made the file: what it holds without baker's units.
     frame: str | None = None
-    # Containers that were already there, and empty.
+    # Containers that were already there and empty. No keys at all stand for a JSON file without
+    # braces; a YAML key followed by a value, for that value standing alone in place of a list.
     empty: tuple[tuple[str, ...], ...] = ()
     unterminated: bool = False
     # The file's own text now lives in AGENTS.md.

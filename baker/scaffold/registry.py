@@ -9,7 +9,7 @@ from baker.formats.structured import Structured
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
 from baker.home import baker_home, make_state_folder, state_folder, write_atomically
-from baker.project.root import CONFIG_FILE
+from baker.places import CONFIG_FILE
 from baker.scaffold.config import parse_config
 
 FORMAT = 1

@@ -5,14 +5,13 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from baker.agents import DEFAULT_AGENTS, claude, codex
+from baker.agents import claude, codex
 from baker.errors import UsageError, in_file, suggest
 from baker.formats.structured import Structured
-from baker.formats.table import Table
 from baker.formats.text import Text, decode
 from baker.formats.values import KeyPath
+from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
-from baker.project.root import CONFIG_FILE
 from baker.scaffold import placement
 from baker.scaffold.bridges import Bridges
 from baker.scaffold.codex_cut import note_cut_instructions
@@ -25,7 +24,7 @@ from baker.scaffold.mirror import Mirror, carry_modes, derive_mirror, is_source
 from baker.scaffold.next_steps import next_steps
 from baker.scaffold.plan import Code, Conflict, Plan, Side
 from baker.scaffold.recipes.facts import Inspector
-from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, find_recipe, recipe_from
+from baker.scaffold.recipes.lookup import find_recipe, recipe_from
 from baker.scaffold.recipes.recipe import MANIFEST, Origin, Recipe, read_sources
 from baker.scaffold.reconcile.conflicts import Resolutions
 from baker.scaffold.reconcile.reconciler import Reconciler
@@ -99,10 +98,7 @@ def _configure(
     content = draft.read(CONFIG_FILE)
     if content is None:
         check_folder_name(request.root.name)
-        empty = Table(CONFIG_FILE, "", {})
-        config = Config(request.root.name, FALLBACK_RECIPE, DEFAULT_AGENTS, (), {}, empty)
-    else:
-        config = parse_config(content, request.root.name)
+    config = parse_config(content or b"", request.root.name)
     edits: dict[KeyPath, Any] = {}
     if request.agents is not None and request.agents != config.agents:
         config = config._replace(agents=request.agents)

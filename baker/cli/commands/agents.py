@@ -6,7 +6,8 @@ from pathlib import Path
 from baker.agents import AGENTS, DEFAULT_AGENTS
 from baker.cli import options
 from baker.cli.output import print_json, say, table
-from baker.project.root import CONFIG_FILE, find_root
+from baker.places import CONFIG_FILE
+from baker.project.root import find_root
 from baker.scaffold.config import parse_config
 from baker.scaffold.draft import Draft
 
@@ -28,6 +29,8 @@ def run(arguments: Namespace) -> int:
                 "enabled": None if enabled is None else name in enabled,
                 "bridge": agent.bridge,
                 "skills": agent.skills,
+                "hooks_file": agent.hooks_file,
+                "program": agent.launch and agent.launch.program,
                 "mcp_files": [file.path for file in agent.mcp_files],
             }
             for name, agent in AGENTS.items()
@@ -42,9 +45,11 @@ def run(arguments: Namespace) -> int:
             agent.bridge or "AGENTS.md",
             agent.skills or "-",
             ", ".join(file.path for file in agent.mcp_files) or "-",
+            "yes" if agent.hooks_file else "-",
+            agent.launch.program if agent.launch else "-",
         )
         for name, agent in AGENTS.items()
     ]
-    table(("  name", "agent", "instructions", "skills", "MCP servers"), rows)
+    table(("  name", "agent", "instructions", "skills", "MCP servers", "hooks", "resume"), rows)
     say("\n* on by default" if enabled is None else "\n* on in this project")
     return 0

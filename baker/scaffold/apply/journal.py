@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from baker.errors import BakerError
 from baker.home import make_state_folder, state_folder, write_atomically
-from baker.project.root import CONFIG_FILE, candidate_roots
+from baker.places import CONFIG_FILE
+from baker.project.root import candidate_roots
 
 FORMAT = 1
 

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from baker.errors import BakerError
-from baker.project.root import CONFIG_FILE, candidate_roots
+from baker.places import CONFIG_FILE
+from baker.project.root import candidate_roots
 from baker.scaffold.apply.journal import Journal, fingerprint
 from baker.scaffold.apply.transaction import current_content
 from baker.scaffold.plan import Change, Plan

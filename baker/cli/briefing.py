@@ -1,0 +1,60 @@
+"""What `handoff` and `resume` share: make the brief, keep it, and copy it."""
+
+from pathlib import Path
+
+from baker.agents import AGENTS
+from baker.cli.output import say, warning
+from baker.continuity.brief import Brief
+from baker.continuity.handoff import Handoff, gather
+from baker.continuity.handoff_log import HandoffLog
+from baker.continuity.latest import Search
+from baker.continuity.repository import RepositoryState
+from baker.errors import BakerError, UsageError, suggest
+from baker.project.root import require_root
+
+
+def known_agent(name: str) -> str:
+    if name.lower() not in AGENTS:
+        raise UsageError(f"unknown agent '{name}'", suggest(name, AGENTS))
+    return name.lower()
+
+
+def gather_here(source: str | None) -> Handoff:
+    agent = source and known_agent(source)
+    root = require_root(Path.cwd())
+    repository = RepositoryState(str(root))
+    search = Search(str(root), agent)
+    return gather(root, search, search.latest(), repository)
+
+
+def require_something(handoff: Handoff, source: str | None) -> None:
+    for message in handoff.skipped:
+        warning(f"skipped {message}")
+    if handoff.is_empty:
+        places = "".join(f"\n  {place}" for place in handoff.searched)
+        remedy = "If the agent uses another folder, list it under [transcripts] in config.toml."
+        raise BakerError("there is nothing to hand over", f"{remedy} baker looked in:{places}")
+    if source and not handoff.found:
+        warning(f"no session of {source} was found, so the brief comes from the other layers.")
+
+
+def keep(handoff: Handoff, brief: Brief) -> str | None:
+    """Store the brief, so that the next one can build on it. Returns its file."""
+    try:
+        return HandoffLog(str(handoff.root)).save(brief.id, brief.text, handoff.task)
+    except OSError as error:
+        warning(f"cannot store the brief in .baker/checkpoints: {error.strerror}.")
+        return None
+
+
+def copy(brief: Brief, stored: str | None) -> bool:
+    import pyperclip
+
+    try:
+        pyperclip.copy(brief.text)
+    except pyperclip.PyperclipException:
+        where = f" The brief is in {stored}." if stored else ""
+        warning(f"there is no clipboard here (on Linux, install wl-clipboard or xclip).{where}")
+        return False
+    say("The brief is on the clipboard.", to_stderr=True)
+    return True

@@ -1,0 +1,39 @@
+"""Save the branch, the uncommitted changes and the agent's last messages in .baker/checkpoints."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from baker.cli.briefing import known_agent
+from baker.cli.output import say, warning
+from baker.continuity.checkpoints import save_checkpoint, session_of
+from baker.continuity.event import Event
+from baker.continuity.latest import Search
+from baker.continuity.pipes import parse, read_payload
+from baker.continuity.repository import RepositoryState
+from baker.project.root import require_root
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--agent", metavar="NAME", help="the agent, where no hook payload shows it")
+    parser.add_argument(
+        "-q", "--quiet", action="store_true", help="for hooks: print nothing and always exit 0"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    agent = arguments.agent and known_agent(arguments.agent)
+    root = str(require_root(Path.cwd()))
+    payload = parse(read_payload())
+    repository, event = RepositoryState(root), Event(payload, agent or "")
+    if payload:
+        failures: list[str] = []
+        session = session_of(root, event, failures)
+    else:
+        search = Search(root, agent)
+        found, failures = search.latest(), search.skipped
+        session = found and found.session
+    for failure in failures:
+        warning(failure)
+    path = save_checkpoint(root, event, session, repository)
+    say(f"Saved {path}" if path else "Nothing has changed since the last checkpoint.")
+    return 0

@@ -1,0 +1,72 @@
+"""Print a brief from memory/hot.md, the last checkpoint, git and the last agent's transcript."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from baker.cli import briefing, options
+from baker.cli.output import print_json, say
+from baker.continuity.brief import Brief, write_brief
+from baker.continuity.brief_marks import TITLE
+from baker.continuity.handoff import Handoff
+from baker.continuity.sessions import dump_session
+from baker.continuity.task import dump_task
+from baker.errors import BakerError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    parser.add_argument("-c", "--copy", action="store_true", help="copy it instead of printing it")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write it to FILE instead")
+    options.add_json(parser)
+    parser.add_argument(
+        "--hook",
+        action="store_true",
+        help="for start hooks: give the brief once after a cut-off, and otherwise nothing",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    handoff = briefing.gather_here(arguments.source)
+    if arguments.json and handoff.is_empty:
+        print_json(_as_json(handoff, None))
+        return 1
+    if not arguments.json:
+        briefing.require_something(handoff, arguments.source)
+    brief = write_brief(handoff)
+    stored = briefing.keep(handoff, brief)
+    if arguments.output:
+        _write(Path(arguments.output), brief)
+    is_copied = arguments.copy and briefing.copy(brief, stored)
+    if arguments.json:
+        print_json(_as_json(handoff, brief))
+    elif not (is_copied or arguments.output):
+        say(brief.text.removesuffix("\n"))
+    return int(arguments.copy and not is_copied)
+
+
+def _write(path: Path, brief: Brief) -> None:
+    if path.is_file():
+        with path.open("rb") as old:
+            if (start := old.read(len(TITLE))) and start != TITLE.encode():
+                remedy = "Choose another name, or delete it first."
+                raise BakerError("this file exists and is not a brief", remedy, path=str(path))
+        path.chmod(0o600)
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(brief.text.encode())
+    say(f"Wrote {path}", to_stderr=True)
+
+
+def _as_json(handoff: Handoff, brief: Brief | None) -> dict[str, Any]:
+    return {
+        "id": brief and brief.id,
+        "brief": brief and brief.text,
+        "source": handoff.found and handoff.found.source,
+        "session": handoff.found and dump_session(handoff.found.session),
+        "task": handoff.task and dump_task(handoff.task),
+        "hot_note": handoff.hot_note and handoff.hot_note._asdict(),
+        "git": handoff.git,
+        "skipped": handoff.skipped,
+        "searched": handoff.searched,
+    }

@@ -1,0 +1,137 @@
+"""Start an agent in the project's top folder with the brief. Arguments after `--` go to it."""
+
+import os
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from baker.agents import AGENTS
+from baker.cli import briefing, options
+from baker.cli.output import is_terminal, say, warning
+from baker.continuity import launch
+from baker.continuity.brief import Brief, clock, title_of, write_brief
+from baker.continuity.brief_marks import opening_mark
+from baker.continuity.handoff import Handoff
+from baker.continuity.handoff_log import HandoffLog
+from baker.continuity.latest import Search
+from baker.errors import BakerError, UsageError
+from baker.transcripts.session import Session
+
+Limits = dict[tuple[str, str], Session]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "agent", metavar="AGENT", nargs="?", help="without it, choose among the installed ones"
+    )
+    options.add_source(parser)
+    parser.add_argument("--account", metavar="DIR", help="the folder of another account of AGENT")
+    parser.add_argument(
+        "-n", "--dry-run", action="store_true", help="show the command and the brief; start nothing"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.account and not arguments.agent:
+        raise UsageError("--account needs an agent", "Run `baker resume AGENT --account DIR`.")
+    agent = arguments.agent and briefing.known_agent(arguments.agent)
+    named = agent and launch.target_for(agent, arguments.account)
+    handoff = briefing.gather_here(arguments.source)
+    briefing.require_something(handoff, arguments.source)
+    search = Search(str(handoff.root))
+    limits = launch.limits_in_force(search)
+    target = named or _choose(search, limits)
+    _warn(target, limits)
+    brief = write_brief(handoff)
+    if arguments.dry_run:
+        _show(launch.command_for(target, "BRIEF", arguments.passed_on), handoff, brief)
+        return 0
+    if not (program := launch.find_program(target.agent)):
+        name = launch.command_for(target, "", []).arguments[0]
+        raise BakerError(f"{name} is not installed", "Install it, or run `baker handoff --copy`.")
+    stored = briefing.keep(handoff, brief)
+    # Windows starts most agents through cmd.exe, which splits and expands a long argument.
+    pointer = f"Read .baker/checkpoints/briefs/{brief.id}.md and follow it {opening_mark(brief.id)}"
+    prompt = pointer if os.name == "nt" and stored else brief.text
+    command = launch.command_for(target, prompt, arguments.passed_on)
+    if not command.has_prompt:
+        _hand_over_by_clipboard(target, brief, stored)
+    # The new session's start hook must not deliver a second brief.
+    with suppress(OSError):
+        if last := search.latest():
+            HandoffLog(str(handoff.root)).claim(last.session)
+    return _start(program, command, handoff)
+
+
+def _choose(search: Search, limits: Limits) -> launch.Target:
+    installed = launch.installed_targets(search)
+    for target in installed:
+        if session := limits.get((target.agent, target.folder)):
+            say(f"{_describe(target)} is at a limit{_until(session)}.", to_stderr=True)
+    free = [target for target in installed if (target.agent, target.folder) not in limits]
+    if not free:
+        cause = "every installed agent is at a limit" if installed else "no agent is installed"
+        raise BakerError(cause, "`baker handoff --copy` gives a brief to paste into any other.")
+    if not is_terminal():
+        commands = "".join(f"\n  baker resume {shlex.join(_arguments(t))}" for t in free)
+        raise BakerError("no agent is named, and there is no terminal to ask in", f"Run:{commands}")
+    from baker.cli.prompts import ask_one
+
+    return free[ask_one("Continue with", [_describe(target) for target in free])]
+
+
+def _warn(target: launch.Target, limits: Limits) -> None:
+    if session := limits.get((target.agent, target.folder)):
+        warning(f"{_describe(target)} seems to be at a limit{_until(session)}.")
+    if any(agent == "claude" for agent, _ in limits):
+        warning(
+            "a Claude Code left open continues by itself when its limit resets. Press Esc there "
+            "or close it, or two agents will edit this project at once."
+        )
+
+
+def _show(command: launch.Command, handoff: Handoff, brief: Brief) -> None:
+    changes = [["-u", k] if v is None else [f"{k}={v}"] for k, v in command.variables.items()]
+    prefix = ["env", *changes[0]] if changes else []
+    say(f"Would run in {handoff.root}: ", (shlex.join(prefix + command.arguments), "bold"))
+    how = "BRIEF is" if command.has_prompt else "It takes no opening prompt, so baker would copy"
+    say(f"{how}:\n\n{brief.text}".removesuffix("\n"))
+
+
+def _hand_over_by_clipboard(target: launch.Target, brief: Brief, stored: str | None) -> None:
+    say(f"{title_of(target.agent)} takes no opening prompt: paste the brief as your first message.")
+    if not briefing.copy(brief, stored) and not stored:
+        say(brief.text)
+    # A full-screen agent would wipe that message at once.
+    if is_terminal():
+        with suppress(EOFError):
+            input("Press Enter to start it. ")
+
+
+def _start(program: str, command: launch.Command, handoff: Handoff) -> int:
+    merged = {**os.environ, "PWD": str(handoff.root), **command.variables}
+    environment = {name: value for name, value in merged.items() if value is not None}
+    os.chdir(handoff.root)
+    sys.stdout.flush()
+    if os.name == "nt":
+        from subprocess import call
+
+        return call([program, *command.arguments[1:]], env=environment)
+    # Python ignores SIGPIPE, and the agent and everything it runs would inherit that.
+    import signal
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return os.execve(program, command.arguments, environment)
+
+
+def _arguments(target: launch.Target) -> list[str]:
+    return [target.agent, *(["--account", target.account] if target.account else [])]
+
+
+def _describe(target: launch.Target) -> str:
+    return AGENTS[target.agent].title + (f" ({target.account})" if target.account else "")
+
+
+def _until(session: Session) -> str:
+    return f" until {clock(session.resets_at)}" if session.resets_at else ""

@@ -1,0 +1,40 @@
+"""Make raw text fit to store or print: no escapes, no secrets, and only then shorter."""
+
+import re
+
+from baker.redact import redact
+
+_GAP = " […] "
+# Text is cut this far from what is kept before it is redacted, so that no secret there is split.
+_MARGIN = 8000
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def excerpt(text: str, limit: int, *, keep_end: bool = False) -> str:
+    window = limit + _MARGIN
+    if len(text) > 2 * window:
+        text = _clean(text[:window]) + _GAP + _clean(text[-window:])
+    else:
+        text = _clean(text)
+    return shorten(text.strip(), limit, keep_end=keep_end)
+
+
+def one_line(text: str, limit: int) -> str:
+    return " ".join(excerpt(text, limit).split("\n"))
+
+
+def shorten(text: str, limit: int, *, keep_end: bool = False) -> str:
+    """Drop the middle: a request ends in its constraints, and a command's output in its error."""
+    if len(text) <= limit:
+        return text
+    room = max(limit - len(_GAP), 0)
+    head = room // 4 if keep_end else room * 2 // 3
+    return text[:head].rstrip() + _GAP + text[len(text) - (room - head) :].lstrip()
+
+
+def _clean(text: str) -> str:
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        text = re.sub(_ESCAPES, "", text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = re.sub(_CONTROLS, "", text)
+    return redact(text)

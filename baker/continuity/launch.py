@@ -1,0 +1,99 @@
+"""Work out how to start the next agent, and which ones could be started."""
+
+import os
+import shutil
+import time
+from typing import NamedTuple
+
+from baker.agents import AGENTS
+from baker.continuity.latest import Search
+from baker.errors import BakerError, UsageError
+from baker.transcripts.accounts import FOLDERS, current_account, default_account, named_account
+from baker.transcripts.session import LIMIT, Session
+
+# How long an account is taken to be at a limit whose end is unknown.
+_ASSUMED_LIMIT_SECONDS = 30 * 60
+
+
+class Target(NamedTuple):
+    agent: str
+    # None for whichever account the environment selects.
+    account: str | None = None
+
+    @property
+    def folder(self) -> str:
+        return self.account or (current_account(self.agent) if self.agent in FOLDERS else "")
+
+
+class Command(NamedTuple):
+    arguments: list[str]
+    # A value of None removes the variable.
+    variables: dict[str, str | None]
+    has_prompt: bool
+
+
+def target_for(agent: str, account: str | None) -> Target:
+    if not AGENTS[agent].launch:
+        remedy = "Run `baker handoff --copy` and paste the brief into it."
+        raise BakerError(f"{AGENTS[agent].title} has no command line that baker can start", remedy)
+    if account is None:
+        return Target(agent)
+    if agent not in FOLDERS or not FOLDERS[agent][0]:
+        raise UsageError(f"{AGENTS[agent].title} has no account folders", "Leave out --account.")
+    folder = named_account(agent, account)
+    if not os.path.isdir(folder):
+        remedy = f"Sign in there first, with {FOLDERS[agent][0]} set, or correct the path."
+        raise BakerError("there is no such account folder", remedy, path=folder)
+    return Target(agent, folder)
+
+
+def find_program(agent: str) -> str | None:
+    launch = AGENTS[agent].launch
+    program = launch and shutil.which(launch.program)
+    return program and os.path.abspath(program)
+
+
+def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
+    launch = AGENTS[target.agent].launch
+    assert launch
+    # The prompt must directly follow a flag that takes it, wherever the user put that flag.
+    flags = [word for word in passed_on if word in launch.prompt_takers and word.startswith("-")]
+    others = [word for word in passed_on if word not in flags]
+    takes_it = any(word in launch.prompt_takers for word in passed_on)
+    before = flags[:1] if takes_it else launch.before_prompt
+    ending = [] if before is None else [*before, launch.defuse(prompt)]
+    return Command([launch.program, *others, *ending], _variables(target), before is not None)
+
+
+def limits_in_force(search: Search) -> dict[tuple[str, str], Session]:
+    """By agent and account, the session that shows it to be at a limit."""
+    newest: dict[tuple[str, str], Session] = {}
+    for found in search.sessions():
+        if (key := (found.session.agent, found.session.account)) not in newest:
+            newest[key] = search.completed(found).session
+    return {
+        key: session
+        for key, session in newest.items()
+        if session.ending == LIMIT
+        and (session.resets_at or session.updated + _ASSUMED_LIMIT_SECONDS) > time.time()
+    }
+
+
+def installed_targets(search: Search) -> list[Target]:
+    targets = []
+    for agent in filter(find_program, AGENTS):
+        usual = Target(agent)
+        others = [a for name, a in search.places if name == agent and agent in FOLDERS]
+        targets.append(usual)
+        targets += [Target(agent, a) for a in others if a != usual.folder and os.path.isdir(a)]
+    return targets
+
+
+def _variables(target: Target) -> dict[str, str | None]:
+    if not target.account:
+        return {}
+    variable, suffix, _ = FOLDERS[target.agent]
+    # Naming even the usual folder makes Claude look for its sign-in in another place.
+    if target.account == default_account(target.agent):
+        return {variable: None}
+    return {variable: os.path.dirname(target.account) if suffix else target.account}

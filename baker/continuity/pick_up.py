@@ -1,0 +1,40 @@
+"""Brief a newly opened session when the one before it was cut off."""
+
+import json
+from pathlib import Path
+
+from baker.continuity.event import Event
+from baker.continuity.handoff_log import HandoffLog
+from baker.continuity.latest import Search
+from baker.transcripts.session import FINISHED
+
+_FRESH_STARTS = ("", "startup", "new")
+
+
+def pick_up(root: str, event: Event) -> str:
+    """What the start hook should print, which is usually nothing."""
+    if event.source not in _FRESH_STARTS:
+        return ""
+    search, log = Search(root, except_session=event.session_id), HandoffLog(root)
+    found = search.latest()
+    if not found or found.session.ending == FINISHED or not log.claim(found.session):
+        return ""
+    from baker.continuity.brief import write_brief
+    from baker.continuity.handoff import gather
+    from baker.continuity.repository import RepositoryState
+
+    handoff = gather(Path(root), search, found, RepositoryState(root))
+    brief = write_brief(handoff)
+    log.save(brief.id, brief.text, handoff.task)
+    log.note_receiver(event.session_id, brief.id)
+    return _as_hook_output(event.agent, brief.text)
+
+
+def _as_hook_output(agent: str, text: str) -> str:
+    if agent == "opencode":
+        return text
+    claude_form = {
+        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
+    }
+    other_forms = {"cursor": {"additional_context": text}, "copilot": {"additionalContext": text}}
+    return json.dumps(other_forms.get(agent, claude_form)) + "\n"
