@@ -41,6 +41,11 @@ def work_until_the_limit(client):
     assert not missing_from(client.model.requests[-1], *FAILURE), "the client did not run the test"
 
 
+def cut_off_another_agent(client, clients):
+    work_until_the_limit(clients["codex" if client.name == "claude" else "claude"])
+    client.model.play()
+
+
 def assert_briefed_once(request):
     briefs = request.text.count(BRIEF_TITLE)
     assert briefs == 1

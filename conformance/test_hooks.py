@@ -16,8 +16,18 @@ def test_hook_writes_a_checkpoint(client, workspace):
     assert turns == 1, "a hook made the agent go on"
 
 
+def test_hooks_do_no_harm_without_baker(client, workspace):
+    (workspace.root / "bin/baker").unlink()
+
+    client.ask("Hello.")
+
+    turns = len(client.model.requests)
+    assert turns == 1, "a hook made the agent go on"
+    assert not workspace.checkpoints()
+
+
 def test_new_session_picks_up_after_a_cut_off(client, clients):
-    story.work_until_the_limit(clients["codex" if client.name == "claude" else "claude"])
+    story.cut_off_another_agent(client, clients)
 
     client.ask("Go on.", Reply("Checking.", client.shell("python3 --version")), Reply("Done."))
 

@@ -4,6 +4,7 @@ import pytest
 
 from conformance import story
 from conformance.model.script import Reply
+from conformance.terminal import Terminal
 from conformance.workspace import write
 
 
@@ -17,13 +18,28 @@ from conformance.workspace import write
         ("copilot", "gemini"),
     ],
 )
-def test_resume_carries_the_task_to_another_agent(first, second, clients):
+def test_resume_carries_the_task_to_another_agent(first, second, clients, workspace):
     story.work_until_the_limit(clients[first])
+    checkpoint = workspace.checkpoints()[-1]
 
     story.assert_briefed_once(clients[second].resume())
 
     briefs_in_next_session = clients[second].ask("Something else.").text.count(story.BRIEF_TITLE)
     assert briefs_in_next_session == 0
+    # Headless, Gemini records nothing about the error.
+    ending = "interrupted" if first == "gemini" else "limit"
+    assert (checkpoint["agent"], checkpoint["session"]["ending"]) == (first, ending)
+
+
+def test_resume_opens_an_interactive_session(client, clients, workspace, model):
+    story.cut_off_another_agent(client, clients)
+
+    with Terminal(workspace, "baker", "resume", client.name, "--", *client.interactive) as terminal:
+        client.answer_dialogs(terminal)
+        terminal.wait_until(lambda: model.requests)
+        story.assert_briefed_once(model.requests[0])
+        terminal.wait_until(lambda: workspace.checkpoints()[-1]["agent"] == client.name)
+        assert terminal.is_open()
 
 
 def test_resume_carries_the_task_to_a_second_claude_account(clients, workspace):

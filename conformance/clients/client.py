@@ -9,6 +9,7 @@ class Client(ABC):
     version: str
     headless: tuple[str, ...]  # The arguments that come before a prompt.
     headless_follow_up: tuple[str, ...]
+    interactive: tuple[str, ...] = ()
 
     def __init__(self, workspace, model):
         self.workspace = workspace
@@ -30,6 +31,9 @@ class Client(ABC):
     @abstractmethod
     def usage_limit(self):
         """The 429 that the client takes for a spent quota."""
+
+    def answer_dialogs(self, terminal):  # noqa: B027
+        """Get past what the client asks on its first interactive start in a trusted project."""
 
     def ask(self, prompt, *steps):
         """Start a new session, and return the first request that the model got."""

@@ -3,6 +3,7 @@ import time
 
 from conformance.clients.client import Client
 from conformance.model.script import ToolCall, UsageLimit
+from conformance.terminal import DOWN, ENTER
 from conformance.workspace import write
 
 CONFIG = """\
@@ -32,11 +33,16 @@ class Codex(Client):
     # Without the flag, Codex skips hooks until someone has approved them in its terminal interface.
     headless = ("exec", "--dangerously-bypass-hook-trust")
     headless_follow_up = (*headless, "resume", "--last")
+    interactive = ("--no-daemon",)  # The daemon would outlive the test.
 
     def configure(self):
         self.workspace.environment["SCRIPTED_API_KEY"] = self.workspace.api_key
         config = CONFIG.format(url=self.model.url, project=self.workspace.project)
         write(self.workspace.home / ".codex/config.toml", config)
+
+    def answer_dialogs(self, terminal):
+        terminal.wait_for_text("2. Trust all")
+        terminal.press(DOWN, ENTER)
 
     def write_file(self, path, text):
         added = "".join(f"+{line}\n" for line in text.splitlines())
