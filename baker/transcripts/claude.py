@@ -15,7 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_HOOK_WORK, _HANDOFF_WORK = 10_000_000, 48_000_000
+# Work spent on every kind of record, and then further back on the user's alone.
+_HOOK_WORK, _HANDOFF_WORK = (5_000_000, 0), (10_000_000, 25_000_000)
 _HEAD_BYTES = 2 * 1024 * 1024
 # A longer slug is cut here and given a hash, which differs between builds of the client.
 _SLUG_LIMIT = 200
@@ -105,8 +106,10 @@ def _project_files(account: str, root: str, skipped: list[str]) -> Iterator[tupl
         if match and match[0] not in ours:
             cwd = as_text(parse(b"{%b}" % match[0]).get("cwd"))
             # Resolving links is slow, and a folder that is gone has none to follow.
-            ours[match[0]] = not cwd or (
-                (cwd.startswith(root) or os.path.exists(cwd)) and belongs_to(cwd, root)
+            ours[match[0]] = (
+                not cwd
+                or "\0" in cwd
+                or ((cwd.startswith(root) or os.access(cwd, os.F_OK)) and belongs_to(cwd, root))
             )
         if not match or ours[match[0]]:
             yield written, path
@@ -123,7 +126,7 @@ def _by_activity(files: Iterator[tuple[float, str]]) -> Iterator[str]:
     yield from (path for _, _, path in reversed(waiting))
 
 
-def _load(account: str, root: str, path: str, work: int) -> Session | None:
+def _load(account: str, root: str, path: str, work: tuple[int, int]) -> Session | None:
     """Raises ValueError, with the reason, for a file that is no transcript."""
     name = os.path.basename(path)
     if name.startswith("agent-") or not _stays_inside(account, path):
@@ -131,7 +134,7 @@ def _load(account: str, root: str, path: str, work: int) -> Session | None:
     session = Session("claude", account, name.removesuffix(".jsonl"), "", path)
     if not _read_head(session, root):
         return None
-    History(session, Tail(path, work)).read()
+    History(session, Tail(path, work[0])).read(work[1])
     if not session.updated and not session.first_request:
         return None
     session.updated = session.updated or session.started

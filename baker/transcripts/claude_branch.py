@@ -23,7 +23,11 @@ _ROLE = (
     rb'(?:(?P<result>, ?"content": ?\[\{"(?:tool_use_id|type": ?"tool_result))|(?P<prompt>)))'
 )
 _CONVERSATION = (b"user", b"assi", b"atta", b"syst")
+_LINK = rb'"parentUuid": ?(?:null|("[^"]+"))'
 _SIDECHAIN = (b'"isSidechain":true', b'"isSidechain": true')
+_SEARCH_WORK = 100_000
+_QUEUED = b'"queued_command"'
+_USER_MARKS = (b'"message":{"role":"user"', b'{"type":"queued_command"')
 
 
 class Branch:
@@ -32,57 +36,66 @@ class Branch:
         self._tail = tail
         # Searches for a parent have their own budget: a broken link must not use up the walk's.
         self._scout = Tail(tail.path, tail.work)
+        # Every line from this offset on has been given, or is abandoned.
+        self._position: int | None = None
         self._role = re.compile(_ROLE).search
-        self._link = re.compile(rb'"parentUuid": ?(?:null|("[^"]+"))').search
+        self._link = re.compile(_LINK).search
 
     def lines(self) -> Iterator[tuple[str, bytes]]:
         """(kind, line), last first."""
-        parent, child_kind = b"", ""
-        abandoned_from: int | None = None
-        for offset, line in self._tail.lines():
-            if abandoned_from is not None and offset >= abandoned_from:
+        return self._live(self._tail.lines())
+
+    def user_lines(self, work: int) -> Iterator[tuple[str, bytes]]:
+        """Go on from where `lines` stopped, faster, with only prompts and tool results."""
+        self._tail.work = work
+        self._scout.work = work
+        if self._position and not self.reached_root:
+            yield from self._live(self._tail.marked_lines(self._position, _USER_MARKS))
+
+    def _live(self, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[str, bytes]]:
+        for offset, line in lines:
+            if self._position is not None and offset >= self._position:
                 continue
-            if line.startswith(b'{"type":') and line[8:14].lstrip(b' "')[:4] not in _CONVERSATION:
-                continue
-            if parent and not _has_uuid(line, parent):
-                end = offset + len(line)
-                abandoned_from = self._branch_start(end, parent, child_kind)
-                if not abandoned_from:
-                    return
-                if abandoned_from < end:
-                    parent = b""
-                    continue
-            parent = b""
-            role = self._role(line, 0, HEAD)
-            kind = (role.lastgroup or "") if role else ""
-            if kind in (REPLY, RESULT):
+            self._position = offset
+            if kind := self._kind(line):
                 yield kind, line
-                continue
-            link = self._link(line, 0, HEAD)
-            if _is_sidechain(line):
-                continue
-            if kind or line.find(b'"queued_command"', 0, HEAD) >= 0:
-                yield kind or QUEUED, line
-            if link and link[1]:
-                parent, child_kind = link[1], kind
-            elif link and kind == PROMPT and b'"isCompactSummary"' not in line:
-                self.reached_root = True
-                return
+            if kind == PROMPT:
+                self._position = self._before_abandoned(offset, line)
+                if not self._position:
+                    return
         self.reached_root = self._tail.reached_start
 
-    def _branch_start(self, end: int, parent: bytes, child_kind: str) -> int:
-        """Where the abandoned lines before `end` begin: `end` for none, 0 when out of reach."""
-        if self._scout.work <= 0:
-            return end
-        start = end
-        for offset, line in self._scout.lines(end):
+    def _kind(self, line: bytes) -> str:
+        if line.startswith(b'{"type":') and line[8:14].lstrip(b' "')[:4] not in _CONVERSATION:
+            return ""
+        if role := self._role(line, 0, HEAD):
+            kind = role.lastgroup or ""
+            return "" if kind == PROMPT and _is_sidechain(line) else kind
+        return QUEUED if line.find(_QUEUED, 0, HEAD) >= 0 else ""
+
+    def _before_abandoned(self, offset: int, prompt: bytes) -> int:
+        """Where the branch goes on before a prompt, or 0 if it ends there or is out of reach."""
+        link = self._link(prompt, 0, HEAD)
+        if not offset or (link and not link[1] and b'"isCompactSummary"' not in prompt):
+            self.reached_root = True
+            return 0
+        if not link or not link[1] or self._scout.work <= 0:
+            return offset
+        parent, start, work = link[1], offset, self._scout.work
+        for earlier, line in self._scout.lines(offset):
+            kind = self._kind(line)
             if _has_uuid(line, parent):
-                return start
-            role = self._role(line, 0, HEAD)
-            if role and role.lastgroup == PROMPT and _starts_turn(line):
-                start = offset
+                link = self._link(line, 0, HEAD)
+                # A notice or an attachment may be what came first after the rewind.
+                if kind or not link or not link[1] or start < offset:
+                    self._tail.work -= _SEARCH_WORK + work - self._scout.work
+                    self.reached_root = not start
+                    return start
+                parent = link[1]
+            elif kind == PROMPT and self._link(line, 0, HEAD):
+                start = earlier
         # Better to lose old messages than to pass on instructions that were taken back.
-        return 0 if child_kind == PROMPT and not self._scout.reached_start else end
+        return offset if self._scout.reached_start or start == offset else 0
 
 
 def _has_uuid(line: bytes, uuid: bytes) -> bool:
@@ -90,10 +103,6 @@ def _has_uuid(line: bytes, uuid: bytes) -> bool:
     while found > 0 and not line.endswith((b'"uuid":', b'"uuid": '), 0, found):
         found = line.rfind(uuid, 0, found)
     return found > 0
-
-
-def _starts_turn(line: bytes) -> bool:
-    return line.find(b'"parentUuid"', 0, HEAD) >= 0 and not _is_sidechain(line)
 
 
 def _is_sidechain(line: bytes) -> bool:

@@ -35,19 +35,21 @@ _RECENT_REPLIES = 40
 # A result waits, unparsed, for the call that it answers.
 _WAITING_RESULTS, _WAITING_BYTES = 48, 6 * 1024 * 1024
 _REFUSAL = REFUSAL.encode()
+_TOOL = rb'"name": ?"(\w+)"'
+_CHANGE = (
+    rb'"toolUseResult":\{(?:"oldTodos"|'
+    rb'(?:"type":"(?:create|update)",)?("filePath":"[^"\\]*(?:\\.[^"\\]*)*"))'
+)
 
 
 def last_activity(path: str) -> float:
     """The time of the last conversation record, or 0.0 if none is near the end."""
-    tail = Tail(path, 1_000_000)
+    tail = Tail(path, 1_000_000, huge_bytes=512 * 1024)
     try:
         for kind, line in Branch(tail).lines():
-            if len(line) < 256 * 1024:
-                record = tail.parse(line)
-                if kind in (REPLY, RESULT) or typed_text(record):
-                    return parse_time(record.get("timestamp"))
-            else:
-                break
+            record = tail.parse(line)
+            if kind in (REPLY, RESULT) or typed_text(record):
+                return parse_time(record.get("timestamp"))
     except OSError:
         pass
     return 0.0
@@ -66,15 +68,16 @@ class History:
         self._files: dict[str, None] = {}
         self._results: list[bytes] = []
         self._result_bytes = 0
-        self._tool = re.compile(rb'"name": ?"(\w+)"(?:, ?"input": ?\{"file_path": ?"([^"]*))?')
 
-    def read(self) -> None:
+    def read(self, further_work: int) -> None:
         session, branch = self._session, Branch(self._tail)
         for kind, line in branch.lines():
             if kind == RESULT:
                 self._hold_result(line)
             elif kind != REPLY or self._wants_reply(line):
                 self._take(line)
+        if further_work and not branch.reached_root:
+            self._read_further(branch, further_work)
         if branch.reached_root and self._oldest_request:
             # The request at the top of the file may have been rewound.
             session.first_request = self._oldest_request
@@ -82,6 +85,26 @@ class History:
         session.commands.reverse()
         session.files = list(reversed(self._files))
         session.todos = self._todos.current()
+
+    def _read_further(self, branch: Branch, work: int) -> None:
+        """Older messages, summaries, edits and todos, all of which `user` records show."""
+        for line in self._results:
+            self._take_change(line)
+        for kind, line in branch.user_lines(work):
+            if kind == RESULT and line.find(_REFUSAL, 0, HEAD) < 0:
+                self._take_change(line)
+            else:
+                self._take(line)
+
+    def _take_change(self, line: bytes) -> None:
+        self._tail.work -= len(line)
+        match = re.compile(_CHANGE).match(line, line.rfind(b'"toolUseResult":'))
+        if match and match[1]:
+            if path := as_text(self._tail.parse(b"{%b}" % match[1]).get("filePath")):
+                self._files.setdefault(path)
+        elif match and self._todos.wants("TodoWrite"):
+            details = as_record(self._tail.parse(line).get("toolUseResult"))
+            self._todos.add("TodoWrite", {"todos": details.get("newTodos")}, {})
 
     def _hold_result(self, line: bytes) -> None:
         self._results.append(line)
@@ -98,12 +121,12 @@ class History:
         self._replies += 1
         if self._replies <= _RECENT_REPLIES:
             return True
-        call = self._tool.search(line, 0, HEAD)
+        call = re.compile(_TOOL).search(line, 0, HEAD)
         if not call:
             return self._room[AGENT] > 0
         tool = call[1].decode()
         if tool in _EDIT_TOOLS:
-            return not call[2] or call[2].decode(errors="replace") not in self._files
+            return True
         if tool in _SHELL_TOOLS:
             return len(self._session.commands) < _COMMANDS
         return tool in _TODO_TOOLS and self._todos.wants(tool)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_HOOK_WORK, _HANDOFF_WORK = 10_000_000, 48_000_000
+_HOOK_WORK, _HANDOFF_WORK = 5_000_000, 34_000_000
 _HEAD_BYTES = 2 * 1024 * 1024
 _DATE_FOLDERS = 3
 _HIDDEN_THREADS = ("subagent", "internal", "title", "guardian", "memory")
@@ -126,8 +126,10 @@ def _load(account: str, root: str, path: str, work: int) -> Session | None:
             elif request := typed_text(kind, body):
                 session.first_request = request
                 break
+    asked = bool(session.first_request)
     History(session, Tail(path, work)).read()
-    if not (session.first_request or session.messages) and (understood is False or session.tokens):
+    # A model that ran with no message that can be read was recorded in some other way.
+    if not (asked or session.messages) and (understood is False or session.tokens):
         raise ValueError(_UNKNOWN)
     session.model = session.model or model
     session.updated = session.updated or session.started

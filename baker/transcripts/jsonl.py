@@ -17,6 +17,7 @@ _BLOCK = 256 * 1024
 # Passing over huge lines is cheap, but a file may be nothing else.
 _HUGE_BYTES = 128 * 1024 * 1024
 _HUGE_LINE_END = 32 * 1024
+_MARK_REACH = 4096
 _FILE_TYPE, _REGULAR_FILE = 0o170000, 0o100000
 # Opening a named pipe would otherwise wait for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -42,7 +43,7 @@ def lines_forward(path: str, budget: int) -> Iterator[bytes]:
 def lines_backward(path: str, budget: int) -> Iterator[bytes]:
     """Lines from the end, until about `budget` bytes are given. Huge lines are passed over."""
     with open(_open_regular(path), "rb", buffering=0) as file:
-        for _, line, whole in _split_backward(file, file.seek(0, os.SEEK_END)):
+        for _, line, whole in _split_backward(file, file.seek(0, os.SEEK_END), _HUGE_BYTES):
             if budget <= 0:
                 return
             if whole:
@@ -66,22 +67,40 @@ class Tail:
     byte is one unit; a million take about a third of a millisecond.
     """
 
-    def __init__(self, path: str, work: int) -> None:
+    def __init__(self, path: str, work: int, huge_bytes: int = _HUGE_BYTES) -> None:
         self.path = path
         self.work = work
         self.reached_start = False
+        self._huge_bytes = huge_bytes
 
     def lines(self, before: int | None = None) -> Iterator[tuple[int, bytes]]:
-        """(offset, line), last first. A huge line comes with its longest string emptied."""
+        """(offset, line), last first. A huge line comes with its long string emptied."""
         self.reached_start = False
         with open(_open_regular(self.path), "rb", buffering=0) as file:
-            offset = file.seek(0, os.SEEK_END) if before is None else before
-            for offset, line, _ in _split_backward(file, offset):  # noqa: B020
+            end = offset = file.seek(0, os.SEEK_END) if before is None else before
+            for offset, line, _ in _split_backward(file, end, self._huge_bytes):
                 if self.work <= 0:
                     return
-                self.work -= 5000 + len(line)
+                self.work -= 4000 + len(line)
                 yield offset, line
-            self.reached_start = offset < LINE_LIMIT
+            self.reached_start = offset < _BLOCK
+
+    def marked_lines(self, before: int, marks: tuple[bytes, ...]) -> Iterator[tuple[int, bytes]]:
+        """Only the lines with a mark near their start. The others cost nothing but their bytes."""
+        with open(_open_regular(self.path), "rb") as file:
+            while before and self.work > 0:
+                position = file.seek(max(0, before - _BLOCK))
+                block = file.read(before - position)
+                self.work -= len(block) * len(marks)
+                # The line that the block begins inside is left for the next block.
+                first = block.find(b"\n") + 1 if position else 0
+                for start in _marked_starts(block, first, marks) if first or not position else ():
+                    file.seek(position + start)
+                    line = file.readline(LINE_LIMIT).rstrip()
+                    self.work -= 8000 + len(line)
+                    yield position + start, line
+                before = position and position + min(first or _MARK_REACH, _MARK_REACH)
+            self.reached_start = not before
 
     def parse(self, line: bytes) -> dict[str, Any]:
         self.work -= 50_000 + 4 * len(line)
@@ -89,7 +108,8 @@ class Tail:
 
 
 def first_bytes(path: str, size: int) -> bytes:
-    descriptor = _open_regular(path)
+    """A glance that is cheap enough for thousands of files. A named pipe reads as empty."""
+    descriptor = os.open(path, _OPEN_FLAGS)
     try:
         return os.read(descriptor, size)
     finally:
@@ -120,11 +140,24 @@ def _open_regular(path: str) -> int:
     return descriptor
 
 
-def _split_backward(file: FileIO, position: int) -> Iterator[tuple[int, bytes, bool]]:
+def _marked_starts(block: bytes, first: int, marks: tuple[bytes, ...]) -> list[int]:
+    starts = set()
+    for mark in marks:
+        end = len(block)
+        while (found := block.rfind(mark, first, end)) >= 0:
+            end = block.rfind(b"\n", 0, found) + 1
+            starts.add(end)
+    return sorted(starts, reverse=True)
+
+
+def _split_backward(
+    file: FileIO, position: int, huge_bytes: int
+) -> Iterator[tuple[int, bytes, bool]]:
     """(offset, line, whether it is whole) for each line before `position` that is not empty."""
-    line_end, passed = position, 0
-    while line_end > 0 and passed + line_end - position < _HUGE_BYTES:
-        size = min(_BLOCK, position)
+    line_end, passed, size = position, 0, 8 * 1024
+    while line_end > 0 and passed + line_end - position < huge_bytes:
+        # Many walks stop after a few lines, so the blocks start small.
+        size = min(2 * size, _BLOCK, position)
         position = file.seek(position - size)
         block = file.read(size)
         found = len(block)
