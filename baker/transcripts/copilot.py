@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from baker.transcripts.sources import Depth, Record
 
 _EVENTS = "events.jsonl"
-_SKIMMED = (b'{"type":"user.message"', b'{"type":"session.compaction_complete"')
+_SKIMMED = (
+    b'{"type":"user.message"',
+    b'{"type":"session.compaction_complete"',
+    b'{"type":"session.snapshot_rewind"',
+)
 _EXIT_LINE = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>"
 
 
@@ -39,15 +43,14 @@ def read(account: str, root: str, session_id: str, path: str) -> Session | None:
     if not path and not sources.is_name(session_id):
         return None
     path = path or os.path.join(account, "session-state", session_id, _EVENTS)
-    found = sources.load_each(
-        [path], account, lambda path: _load(account, root, path, sources.QUICK, []), []
+    return sources.load_first(
+        [path], account, lambda path: _load(account, root, path, sources.QUICK, [])
     )
-    return next(found, None)
 
 
 def _workspace(path: str) -> str:
     """`cwd` from workspace.yaml, or "" unless it is written plainly on one line."""
-    data = sources.first_bytes(path.removesuffix(_EVENTS) + "workspace.yaml", 4096)
+    data = sources.glance(path.removesuffix(_EVENTS) + "workspace.yaml", 4096)
     value, _, rest = (b"\n" + data).partition(b"\ncwd: ")[2].partition(b"\n")
     folder = value.decode(errors="replace").strip()
     return folder if os.path.isabs(folder) and not rest.startswith(b" ") else ""
@@ -85,8 +88,21 @@ def _skim(line: bytes) -> Record | None:
     return parse(line) if line.startswith(_SKIMMED) else None
 
 
-def _replay(digest: Digest, records: list[Record]) -> None:
+def _not_rewound(records: list[Record]) -> list[Record]:
+    kept: list[Record] = []
     for record in records:
+        if record.get("type") != "session.snapshot_rewind":
+            kept.append(record)
+        elif removed := {string(key) for key in items(record, "data", "eventIds")}:
+            kept = [event for event in kept if string(event, "id") not in removed]
+        elif target := string(record, "data", "upToEventId"):
+            ids = [event.get("id") for event in kept]
+            kept = kept[: ids.index(target)] if target in ids else kept
+    return kept
+
+
+def _replay(digest: Digest, records: list[Record]) -> None:
+    for record in _not_rewound(records):
         kind, data = string(record, "type"), record.get("data")
         for edit in items(data, "fileEdits") if field(data, "success") else ():
             digest.edited(string(edit, "path"))
@@ -106,7 +122,7 @@ def _replay(digest: Digest, records: list[Record]) -> None:
 
 
 def _user(digest: Digest, data: object) -> None:
-    if not field(data, "isAutopilotContinuation") and field(data, "source") in (None, "user"):
+    if not field(data, "isAutopilotContinuation") and string(data, "source") in ("", "user"):
         text = string(data, "content")
         digest.user(without_blocks(text, "system_reminder", "system_notification"))
 

@@ -16,7 +16,7 @@ from baker.transcripts.session import (
     USER,
     Session,
 )
-from baker.transcripts.sources import last_records, string
+from baker.transcripts.sources import THOROUGH, last_records, string
 from baker.transcripts.times import parse_time
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ _HEAD_BUDGETS = (48 * 1024, 1024 * 1024)
 _TODO_STATES = {"in_progress": IN_PROGRESS, "completed": COMPLETED, "done": COMPLETED}
 _LIMIT_WORDS = (
     r"(?i)\b429\b|quota|(?:rate|usage)[ _-]?limit|too many requests|resource.exhausted"
-    r"|exhausted your|credit balance|insufficient (?:balance|credits)"
+    r"|exhausted your|credit balance|insufficient (?:balance|credits)|(?:usage|balance).exhausted"
 )
 _SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|milli|d|h|m|s)[a-z]*"
 _WAIT = rf"(?:retry|try again|resets?)[ -](?:in|after):? ~?((?:{_SPAN},? ?(?:and )?)+)"
@@ -141,6 +141,10 @@ def digest_file(
     records, whole = last_records(session.path, depth, skim)
     digest = Digest(session)
     replay(digest, records)
+    if depth == THOROUGH and not whole and not session.first_request:
+        # The last instruction is worth a longer search, though not on a hook's path.
+        session.messages, session.commands, session.tokens = [], [], {}
+        return digest_file(session, (depth[0], depth[1] * 5), replay, skim)
     for budget in () if whole else _HEAD_BUDGETS:
         head = [parse(line) for line in lines_forward(session.path, budget)]
         if request := first_request(head, replay):

@@ -27,6 +27,8 @@ _INJECTED = (
     "I ran the following shell command:\n```",
     "This is the Gemini CLI. We are setting up the context",
 )
+# "tool" stands for a tool result that was only skimmed.
+_TALK = ("user", "gemini", "tool")
 _INLINED_FILES = "--- Content from referenced files ---"
 _SHELL_FOOTER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 
@@ -59,7 +61,7 @@ def _projects(account: str, root: str, only: str = "") -> dict[str, str]:
             registered[sha256(folder.encode(errors="replace")).hexdigest()] = folder
     projects = {}
     for home in homes:
-        marker = sources.first_bytes(os.path.join(home, ".project_root"), 4096)
+        marker = sources.glance(os.path.join(home, ".project_root"), 4096)
         folder = os.fsdecode(marker).strip() or registered.get(os.path.basename(home), "")
         if is_ours(folder):
             projects[home] = folder
@@ -147,7 +149,7 @@ def _document(path: str, depth: Depth) -> tuple[Record, list[Record], list[Recor
     if os.path.getsize(path) < LINE_LIMIT:
         whole = sources.document(path)
         return whole, [], [whole]
-    start = sources.first_bytes(path, depth[0])
+    start = sources.glance(path, depth[0])
     header = parse(start.partition(b'"messages"')[0] + b'"messages": []}')
     end = sources.last_bytes(path, depth[0] * 2)
     return header, sources.indented_records(start, 4), sources.indented_records(end, 4)
@@ -224,9 +226,14 @@ class _History:
         if marks:
             self._merge_copies(added[added.index(marks[-1]) + 1 :], removed)
         else:
-            # Notices and errors go at every change, since the model never sees them.
-            talk = (key for key in self.messages if key in removed)
-            self._drop([key for key in talk if self.messages[key].get("type") in _TALK])
+            # Only a removal at the end takes anything back. Others trim the model's context.
+            taken_back = []
+            for key, message in reversed(self.messages.items()):
+                if message.get("type") in _TALK:
+                    if key not in removed:
+                        break
+                    taken_back.append(key)
+            self._drop(taken_back[::-1])
 
     def _merge_copies(self, copies: list[str], removed: set[str]) -> None:
         originals: dict[tuple[str, str], list[str]] = {}
@@ -237,9 +244,6 @@ class _History:
             if key not in removed and (same := originals.get(_likeness(self.messages[key]))):
                 self._originals[key] = same.pop()
                 del self.messages[key]
-
-
-_TALK = ("user", "gemini", "tool")
 
 
 def _likeness(message: Record) -> tuple[str, str]:

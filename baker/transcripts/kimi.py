@@ -43,10 +43,9 @@ def read(account: str, root: str, session_id: str, path: str) -> Session | None:
     log, entry = next(_indexed(account, root, session_id, []), ("", {}))
     if not session_id or not log:
         return None
-    found = sources.load_each(
-        [log], account, lambda path: _load(account, entry, path, sources.QUICK), []
+    return sources.load_first(
+        [log], account, lambda path: _load(account, entry, path, sources.QUICK)
     )
-    return next(found, None)
 
 
 def _indexed(
@@ -136,6 +135,11 @@ def _replay(digest: Digest, records: list[Record]) -> None:
         elif kind == "turn.ended":
             digest.at(record.get("time"))
             _turn_end(digest, record)
+        elif kind == "turn.step.retrying" and record.get("statusCode") == 429:
+            digest.at(record.get("time"))
+            delay = record.get("delayMs")
+            wait = delay / 1000 if isinstance(delay, int | float) and 0 < delay < 1e12 else None
+            digest.failed(string(record, "errorMessage"), True, wait)
         elif kind == "llm.request":
             digest.model(string(record, "model"))
         elif kind == "usage.record":
@@ -163,7 +167,7 @@ def _typed_text(record: Record) -> str:
 
 def _loop_event(digest: Digest, event: object) -> None:
     kind, call = field(event, "type"), string(event, "toolCallId")
-    if kind == "step.begin":
+    if kind == "step.begin" or field(event, "finishReason") == "tool_use":
         digest.working()
     elif kind == "step.end" and field(event, "finishReason") == "end_turn":
         # The Stop hook runs before `turn.ended` is written.
@@ -186,7 +190,6 @@ def _turn_end(digest: Digest, record: Record) -> None:
     if record.get("reason") == "completed":
         digest.finished()
     elif error := record.get("error"):
-        wait = min(integer(error, "details", "retryAfterMs") or 0, 10**12) / 1000
-        digest.failed(string(error, "message"), field(error, "details", "statusCode") == 429, wait)
+        digest.failed(string(error, "message"), field(error, "details", "statusCode") == 429)
     else:
         digest.working()

@@ -25,12 +25,10 @@ def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
 
 def read(account: str, root: str, session_id: str, path: str) -> Session | None:
     if path:
-        found = sources.load_each(
-            [path], account, lambda path: _load(account, root, path, sources.QUICK), []
+        return sources.load_first(
+            [path], account, lambda path: _load(account, root, path, sources.QUICK)
         )
-    else:
-        found = _sessions(account, root, f"_{session_id}", sources.QUICK, [])
-    return next(found, None)
+    return next(_sessions(account, root, f"_{session_id}", sources.QUICK, []), None)
 
 
 def _sessions(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from baker.transcripts.jsonl import LINE_LIMIT, lines_backward, lines_forward, parse
+from baker.transcripts.jsonl import LINE_LIMIT, Tail, first_bytes, lines_forward, parse
 from baker.transcripts.session import belongs_to, is_inside
 
 TYPE_CHECKING = False
@@ -22,10 +22,15 @@ if TYPE_CHECKING:
 
 # Bytes from the end that are read in full, and that are skimmed for what the user said: one turn
 # can fill megabytes. Hooks read QUICK.
-QUICK = (256 * 1024, 3 * 1024 * 1024)
-THOROUGH = (768 * 1024, 8 * 1024 * 1024)
+QUICK = (192 * 1024, 3 * 1024 * 1024)
+THOROUGH = (640 * 1024, 7 * 1024 * 1024)
 # One long record must not use up the part that is read in full.
 LARGEST_SHARE = 64 * 1024
+# Short lines are slower to read than their bytes suggest.
+_LINE_COST = 200
+# In the units of `Tail`.
+_WORK_PER_BYTE = 3
+_WORK_PER_RECORD = 16_000
 _LOCK_WAIT_SECONDS = 0.1
 
 
@@ -128,24 +133,27 @@ def load_each(
                 yield session
 
 
+def load_first(
+    paths: Iterable[str], account: str, load: Callable[[str], Session | None]
+) -> Session | None:
+    return next(load_each(paths, account, load, []), None)
+
+
 def complaint(path: str, error: OSError) -> str:
     return f"{path}: {error.strerror or error}"
 
 
-def first_bytes(path: str, size: int) -> bytes:
-    """Nothing for a file that is missing or unreadable. A named pipe does not block."""
+def glance(path: str, size: int) -> bytes:
+    """The first bytes of a file, or none if it is missing or unreadable."""
     try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
-        try:
-            return os.read(descriptor, size)
-        finally:
-            os.close(descriptor)
+        return first_bytes(path, size)
     except (OSError, ValueError):
         return b""
 
 
 def document(path: str) -> Record:
-    return parse(first_bytes(path, LINE_LIMIT))
+    data = glance(path, LARGEST_SHARE)
+    return parse(data if len(data) < LARGEST_SHARE else glance(path, LINE_LIMIT))
 
 
 def first_record(path: str) -> Record:
@@ -175,16 +183,17 @@ def last_records(
 ) -> tuple[list[Record], bool]:
     """The records at the end, oldest first, and whether they reach back to the start."""
     in_full, skimmed = depth
-    records = []
-    for line in lines_backward(path, skimmed + 1):
+    records, tail = [], Tail(path, skimmed * _WORK_PER_BYTE)
+    for _, line in tail.lines():
         if record := parse(line) if in_full > 0 else skim(line):
             records.append(record)
+            tail.work -= _WORK_PER_RECORD
         size = len(line)
-        in_full -= size if size < LARGEST_SHARE else LARGEST_SHARE
+        in_full -= _LINE_COST + (size if size < LARGEST_SHARE else LARGEST_SHARE)
         skimmed -= size
         if skimmed < 0:
             break
-    return records[::-1], skimmed >= 0
+    return records[::-1], tail.reached_start
 
 
 def query(path: str, ask: Callable[[Connection], Result]) -> Result:
