@@ -57,7 +57,8 @@ def workspace(tmp_path, client_programs, render_cache):
     workspace.run("git", "checkout", "--quiet", "-b", "billing")
     workspace.run("git", "add", "--all")
     workspace.run("git", "commit", "--quiet", "--allow-empty", "--message=Start")
-    return workspace
+    yield workspace
+    assert workspace.hook_errors() == ""
 
 
 @pytest.fixture

@@ -41,17 +41,17 @@ def work_until_the_limit(client):
     assert not missing_from(client.model.requests[-1], *FAILURE), "the client did not run the test"
 
 
-def cut_off_another_agent(client, clients):
-    work_until_the_limit(clients["codex" if client.name == "claude" else "claude"])
-    client.model.play()
+def another_agent(client, clients):
+    return clients["codex" if client.name == "claude" else "claude"]
 
 
 def assert_briefed_once(request):
     briefs = request.text.count(BRIEF_TITLE)
     assert briefs == 1
-    print(request.text[request.text.index(BRIEF_TITLE) :][:4000])
+    print(request.text[request.text.index(BRIEF_TITLE) :][:4000])  # Shown if the test fails.
     facts = (GOAL, CONSTRAINT, LAST_INSTRUCTION, "invoice.py", TEST_COMMAND, *FAILURE)
     assert not missing_from(request, *facts)
+    assert missing_from(request, "record(s) could not be read")
 
 
 def missing_from(request, *phrases):

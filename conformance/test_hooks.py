@@ -27,7 +27,7 @@ def test_hooks_do_no_harm_without_baker(client, workspace):
 
 
 def test_new_session_picks_up_after_a_cut_off(client, clients):
-    story.cut_off_another_agent(client, clients)
+    story.work_until_the_limit(story.another_agent(client, clients))
 
     client.ask("Go on.", Reply("Checking.", client.shell("python3 --version")), Reply("Done."))
 
@@ -36,3 +36,14 @@ def test_new_session_picks_up_after_a_cut_off(client, clients):
         story.assert_briefed_once(request)
     briefs_in_next_session = client.ask("Something else.").text.count(story.BRIEF_TITLE)
     assert briefs_in_next_session == 0
+
+
+def test_copilot_needs_none_of_claudes_hooks(clients, workspace):
+    """Copilot runs those too, which would hide a fault in its own."""
+    story.work_until_the_limit(clients["codex"])
+    (workspace.project / ".claude/settings.json").unlink()
+
+    story.assert_briefed_once(clients["copilot"].ask("Go on."))
+
+    checkpoint = workspace.checkpoints()[-1]
+    assert (checkpoint["agent"], checkpoint["session"]["ending"]) == ("copilot", "finished")

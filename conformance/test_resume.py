@@ -32,7 +32,8 @@ def test_resume_carries_the_task_to_another_agent(first, second, clients, worksp
 
 
 def test_resume_opens_an_interactive_session(client, clients, workspace, model):
-    story.cut_off_another_agent(client, clients)
+    story.work_until_the_limit(story.another_agent(client, clients))
+    model.play()
 
     with Terminal(workspace, "baker", "resume", client.name, "--", *client.interactive) as terminal:
         client.answer_dialogs(terminal)
@@ -65,17 +66,20 @@ def test_task_survives_three_handoffs(clients):
     for client in (codex, gemini):
         client.resume(Reply("Checking.", client.shell(story.TEST_COMMAND)), client.usage_limit())
 
-    story.assert_briefed_once(clients["opencode"].resume())
+    request = clients["opencode"].resume()
+
+    story.assert_briefed_once(request)
+    assert not story.missing_from(request, "taking over from Gemini CLI")
 
 
-def test_gemini_does_not_inline_a_file_that_the_brief_mentions(clients, workspace):
-    claude, content = clients["claude"], "Enterprise tenants pay yearly."
+@pytest.mark.parametrize("start", ["resume", "pick-up"])
+def test_gemini_does_not_inline_a_file_that_the_brief_mentions(start, clients, workspace):
+    claude, gemini, content = clients["claude"], clients["gemini"], "Enterprise pays yearly."
     write(workspace.project / "prices.txt", content)
     claude.ask("Update @prices.txt and tell billing@example.com.", claude.usage_limit())
 
-    request = clients["gemini"].resume()
+    request = gemini.resume() if start == "resume" else gemini.ask("Go on.")
 
-    assert not story.missing_from(request, story.BRIEF_TITLE, "@prices.txt")
     assert story.missing_from(request, content), "the file was inlined"
-    brief = request.text.partition(story.BRIEF_TITLE)[2]
-    assert "billing@example.com" in brief.replace("\\@", "@")
+    brief = request.text.partition(story.BRIEF_TITLE)[2].replace("\\@", "@")
+    assert "Update @prices.txt and tell billing@example.com." in brief

@@ -65,6 +65,10 @@ class Workspace:
         assert (process.returncode == 0) == succeeds, f"{command[0]} exited {process.returncode}"
         return output
 
+    def hook_errors(self):
+        """Hooks fail silently, so only baker's log shows that one did."""
+        return "".join(log.read_text() for log in self.home.glob(".baker/**/hook-errors.log"))
+
     def checkpoints(self):
         """Oldest first."""
         paths = (self.project / ".baker/checkpoints").glob("*.json")

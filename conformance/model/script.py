@@ -26,3 +26,7 @@ class UsageLimit:
 
     body: dict
     headers: dict = field(default_factory=dict)
+
+
+class Silence:
+    """No answer, for as long as the client waits."""

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from conformance.model import anthropic, google, openai_chat, openai_responses
-from conformance.model.script import Reply, UsageLimit
+from conformance.model.script import Reply, Silence, UsageLimit
 
 PROTOCOLS = {
     "/messages": anthropic,
@@ -66,7 +66,10 @@ class _Handler(BaseHTTPRequestHandler):
         step = Reply("Billing work")
         if protocol.is_agent_turn(body):
             step = self.server.model.answer(Request("\n".join(_strings(body)), str(self.headers)))
-        if isinstance(step, UsageLimit):
+        if isinstance(step, Silence):
+            with suppress(ConnectionError):
+                self.rfile.read()
+        elif isinstance(step, UsageLimit):
             self._send(429, "application/json", json.dumps(step.body), step.headers)
         else:
             events = "".join(f"{event}\n\n" for event in protocol.stream(step, body))
