@@ -34,6 +34,9 @@ def in_file(path: str) -> Iterator[None]:
     except BakerError as error:
         error.path = error.path or path
         raise
+    except OSError as error:
+        cause = f"cannot read it: {error.strerror}"
+        raise BakerError(cause, "Check its permissions.", path=path) from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

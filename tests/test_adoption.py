@@ -177,10 +177,63 @@ def test_modes_survive(project):
 def test_a_second_init_keeps_the_configuration_and_applies_its_flags(ready):
     ready.edit("baker.toml", 'recipe = "generic"', 'recipe = "generic"  # for now')
     ready.write({"src/main.py": ""})
-    ready.baker("init", "-y", "--agents", "claude", "-r", "python", cwd="src")
+    ready.baker("init", "-y", cwd="src")
+    ready.baker("init", "-y", "--agents", "claude", "-r", "python")
     assert 'recipe = "python"  # for now\nagents = ["claude"]\n' in ready.read("baker.toml")
     assert not ready.has("GEMINI.md")
     assert not ready.has("src/baker.toml")
+
+
+def test_a_project_inside_another_is_started_on_purpose(ready):
+    ready.write({"api/requirements.txt": ""})
+    before = ready.snapshot()
+    assert "empty baker.toml" in ready.baker("init", "-y", "-r", "python", cwd="api", status=1)
+    ready.write({"api/baker.toml": ""})
+    ready.baker("init", "-y", cwd="api")
+    assert ready.toml("api/baker.toml")["recipe"] == "python"
+    assert {p: v for p, v in ready.snapshot().items() if p in before} == before
+    ready.assert_settled()
+
+
+@pytest.mark.parametrize("files", [{}, {"AGENTS.md": NOTES}])
+def test_tracked_text_does_not_move_into_an_ignored_file(project, files):
+    project.write({"CLAUDE.md": NOTES, ".gitignore": "AGENTS.md\n", **files})
+    project.baker("init", "-y")
+    assert project.read("CLAUDE.md").startswith(NOTES)
+
+
+def test_ignored_text_is_not_published_through_a_link(project):
+    project.write({"CLAUDE.local.md": NOTES, ".gitignore": "CLAUDE*.md\n"})
+    (project / "CLAUDE.md").symlink_to("CLAUDE.local.md")
+    project.baker("init", "-y")
+    assert NOTES not in project.read("AGENTS.md")
+
+
+def test_linking_one_bridge_to_the_other_keeps_the_bridge(ready):
+    (ready / "GEMINI.md").unlink()
+    (ready / "GEMINI.md").symlink_to("CLAUDE.md")
+    ready.baker("sync", "-y")
+    assert ready.block("bridge", "CLAUDE.md") == "@AGENTS.md\n"
+    ready.assert_settled()
+
+
+def test_bridges_that_moved_with_their_folder_are_ejected_whole(project):
+    project.write({"pkg/AGENTS.md": NOTES})
+    project.baker("init", "-y")
+    (project / "pkg").rename(project / "lib")
+    project.baker("sync", "-y")
+    project.baker("eject", "-y")
+    assert [path.name for path in (project / "lib").iterdir()] == ["AGENTS.md"]
+
+
+def test_what_the_list_of_files_hides_is_said(project):
+    project.write({".gitignore": ".baker\n", "memory/__init__.py": ""})
+    output = project.baker("init", "-y", "-r", "laravel")
+    assert "git ignores .baker/lock.toml" in output
+    assert "memory/ already holds other files" in output
+    assert ".gitignore loses baker's rules for .env." in project.baker(
+        "sync", "-n", "-r", "generic"
+    )
 
 
 def test_the_home_folder_is_no_project(outside, home):

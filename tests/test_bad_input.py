@@ -27,7 +27,7 @@ BROKEN_FILES = {
     "bad toml": (".codex/config.toml", "a = 1\nb = \n", ":2: invalid TOML"),
     "inline table": (".codex/config.toml", "\nmcp_servers = {}\n", ":2: 'mcp_servers.a' cannot"),
     "bad yaml": (".aider.conf.yml", "a: 1\n b: [\n", ":2: invalid YAML"),
-    "alias bomb": (".aider.conf.yml", BOMB, ":18: aliases expand past the limit"),
+    "alias bomb": (".aider.conf.yml", BOMB, ":18: the values, with aliases expanded, go past"),
 }
 
 

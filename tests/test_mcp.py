@@ -24,7 +24,7 @@ def test_each_agent_gets_its_own_syntax_and_no_variable_is_resolved(ready):
 
     typed = {"type": "http"}
     assert ready.json(".mcp.json") == {"mcpServers": servers("${%s}", http=typed)}
-    assert ready.json(".gemini/settings.json") == {"mcpServers": servers("${%s}", http=typed)}
+    assert ready.json(".gemini/settings.json")["mcpServers"] == servers("${%s}", http=typed)
     assert ready.json(".cursor/mcp.json") == {"mcpServers": servers("${env:%s}")}
     assert ready.json(".pi/mcp.json") == {"mcpServers": servers("${%s}")}
     assert ready.json(".amp/settings.json") == {"amp.mcpServers": servers("${%s}")}
@@ -80,7 +80,7 @@ def test_every_agent_with_an_mcp_file_gets_a_plain_server(ready):
 def test_a_server_that_codex_cannot_express_is_left_out_and_named(ready, lines):
     ready.add_server("odd", lines)
     assert "Codex does not get the server 'odd'" in ready.baker("sync", "-y")
-    assert not ready.has(".codex")
+    assert not ready.has(".codex/config.toml")
     assert "odd" in ready.json(".mcp.json")["mcpServers"]
 
 
@@ -169,7 +169,7 @@ def test_a_literal_secret_in_baker_toml_spreads_nowhere(ready):
     ready.edit("baker.toml", "${GH}", github_token())
     before = ready.snapshot()
     output = ready.baker("sync", "-y", status=1)
-    assert "baker.toml:13: the server 'gh' holds a literal secret" in output
+    assert "baker.toml:14: the server 'gh' holds a literal secret" in output
     assert github_token() not in output
     assert ready.snapshot() == before
 
@@ -226,16 +226,20 @@ class TestImport:
             "in-args": {"command": "x", "args": ["--api-key", "abc" + "123"]},
             "in-url": {"url": f"{URL}?token={token}"},
             "in-header": {"url": URL, "headers": {"Authorization": f"Bearer {token}"}},
+            "in-path": {"url": f"{URL}/s/{'aB3d' * 12}/mcp"},
             "at-home": {"command": f"{home}/bin/x"},
             "editor": {"command": "x", "args": ["${workspaceFolder}"]},
             "off": {"command": "x", "disabled": True},
             "streamed": {"type": "sse", "url": URL},
             "malformed": {"command": "x", "args": "y"},
         }
-        project.write({".mcp.json": {"mcpServers": servers}})
+        project.write({".mcp.json": {"mcpServers": servers}, ".gitignore": ".vscode\n"})
+        project.write({".vscode/mcp.json": {"servers": {"personal": {"command": "x"}}}})
         original = project.read(".mcp.json")
         output = project.baker("init", "-y", "--import-mcp")
-        assert all(f"the server '{name}' was not imported" in output for name in servers)
+        assert all(
+            f"the server '{name}' was not imported" in output for name in [*servers, "personal"]
+        )
         assert token not in output
         assert "mcp" not in project.toml("baker.toml")
         assert project.read(".mcp.json") == original

@@ -69,3 +69,57 @@ def test_a_personal_skill_stays_out_of_the_lock(app):
     app.baker("sync", "-y")
     assert app.read(".claude/skills/personal/SKILL.md") == "two\n"
     assert app.read(".baker/lock.toml") == lock
+
+
+def test_a_skill_moved_behind_a_link_is_not_deleted_through_it(app):
+    (app / ".agents/skills/mine").rename(app / "mine")
+    shutil.rmtree(app / ".claude/skills/mine")
+    (app / ".claude/skills/mine").symlink_to("../../mine")
+    app.baker("sync", "-y")
+    assert app.has("mine/SKILL.md")
+
+
+def test_the_last_copy_of_a_skill_is_named_by_sync_and_kept_by_eject(app):
+    shutil.rmtree(app / ".agents/skills/mine")
+    assert f"{COPY} is the last copy" in app.baker("sync", "-n")
+    app.baker("eject", "-y")
+    assert app.has(COPY)
+
+
+def test_an_edit_to_an_ignored_built_in_skill_is_not_published(app):
+    app.append(".gitignore", "/.agents/skills/ingest\n")
+    app.append(".agents/skills/ingest/SKILL.md", "Personal.\n")
+    app.baker("sync", "-y")
+    assert "Personal" not in app.read(".claude/skills/ingest/SKILL.md")
+    app.commit()
+    app.clone().baker("sync", "--check")
+
+
+def test_a_skills_own_ignore_file_settles_in_one_sync(app):
+    app.write({".agents/skills/mine/.gitignore": "local\n", ".agents/skills/mine/local": ""})
+    app.baker("sync", "-y")
+    app.assert_settled()
+
+
+def test_a_submodule_that_is_not_checked_out_keeps_its_copies(app, outside):
+    outside.write({"SKILL.md": "Shared.\n"})
+    outside.git("init")
+    outside.commit()
+    app.git(
+        "-c", "protocol.file.allow=always", "submodule", "add", outside.root, ".agents/skills/x"
+    )
+    app.baker("sync", "-y")
+    app.commit()
+    app.clone().baker("sync", "--check")
+    assert app.read(".claude/skills/x/SKILL.md") == "Shared.\n"
+
+
+def test_an_ignored_link_to_a_personal_skill_fails_no_check(app, outside):
+    app.append(".gitignore", "personal\n")
+    (app / ".agents/skills/personal").symlink_to(outside.root)
+    app.assert_settled()
+
+
+def test_a_name_that_is_not_utf8_is_named(app):
+    (app / ".agents/skills/mine/caf\udce9.txt").touch()
+    assert "this name is not UTF-8" in app.baker("sync", "-y", status=1)

@@ -27,6 +27,8 @@ def test_a_bare_project_has_everything_and_is_in_sync(outside):
     assert set(app.git("ls-files").split()) == {
         *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "baker.toml", ".baker/lock.toml"),
         *(".gitattributes", ".gitignore", "memory/MEMORY.md"),
+        *(".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"),
+        *(".cursor/hooks.json", ".github/hooks/baker.json", ".opencode/plugins/baker.js"),
         *(f"memory/{folder}/.gitkeep" for folder in folders),
         *(f"{owner}/{skill}" for owner in (".agents", ".claude") for skill in skills),
     }

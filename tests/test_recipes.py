@@ -57,7 +57,7 @@ class TestLaravel:
         assert "boost:mcp" in project.read(".codex/config.toml")
         project.write({"composer.json": APP})
         project.baker("sync", "-y")
-        assert not project.has(".codex")
+        assert not project.has(".codex/config.toml")
 
     def test_a_broken_manifest_is_named_and_takes_no_facts_away(self, project):
         block = init(project, {"composer.json": APP | {"require-dev": {"laravel/boost": "^2"}}})
@@ -133,6 +133,38 @@ class TestPython:
         block = init(project, files)
         assert [text for text in expected if text not in block] == []
 
+    @pytest.mark.parametrize(
+        ("constraint", "wording"),
+        [
+            ("==3.11.*", "3.11"),
+            (">=3.11,<3.12", "3.11"),
+            ("~=3.11.2", "3.11"),
+            (">=3.10, !=3.11.0, <3.13", "3.10 to 3.12"),
+            ("~=3.10", "3.10 or later"),
+        ],
+    )
+    def test_a_constraint_is_worded_as_what_it_allows(self, project, constraint, wording):
+        manifest = f'[project]\nrequires-python = "{constraint}"\ndependencies = ["django>=3.2"]'
+        block = init(project, {"pyproject.toml": manifest, ".python-version": "venv311\n"})
+        assert f"Python {wording}\n- Framework: Django 3.2 or later\n" in block
+
+    def test_a_tool_that_the_manager_would_not_install_is_not_named(self, project):
+        files = {"pyproject.toml": PYPROJECT, "uv.lock": "", "requirements-dev.txt": "pytest\n"}
+        assert "pytest" not in init(project, files)
+
+    @pytest.mark.parametrize(
+        ("files", "is_at_risk"),
+        [
+            ({}, True),
+            ({"src/app/__init__.py": ""}, False),
+            ({"pyproject.toml": PYPROJECT + '[tool.setuptools]\npy-modules = ["a"]'}, False),
+            ({"pyproject.toml": PYPROJECT + '[build-system]\nbuild-backend = "flit_core"'}, False),
+        ],
+    )
+    def test_a_build_that_memory_would_break_is_warned_of(self, project, files, is_at_risk):
+        project.write({"pyproject.toml": PYPROJECT} | files)
+        assert ("setuptools guesses" in project.baker("init", "-n")) == is_at_risk
+
     def test_a_plugin_is_not_its_tool(self, project):
         block = init(project, {"requirements.txt": "pytest-cov\nmypy-extensions\nflask-cors\n"})
         assert not any(word in block for word in ("pytest", "mypy", "Flask"))
@@ -145,9 +177,9 @@ def test_the_generic_recipe_names_commands_that_exist(project):
 
 
 def test_facts_in_baker_toml_override_and_a_typo_is_named(project):
-    config = 'recipe = "python"\n[facts]\npython_version = 3.10\npyton_minimum = "3"\n'
+    config = 'recipe = "python"\n[facts]\npython_version = 3.10\npyton_range = "3"\n'
     project.write({"baker.toml": config, ".python-version": "3.13"})
-    assert "baker.toml:4: the recipe 'python' has no fact 'pyton_minimum'" in project.baker(
+    assert "baker.toml:4: the recipe 'python' has no fact 'pyton_range'" in project.baker(
         "sync", "-y"
     )
     assert "Python 3.10\n" in project.block("recipe:python")

@@ -13,6 +13,11 @@ def stop_hooks(*groups):
     return {"hooks": {"Stop": [{"hooks": list(group)} for group in groups]}}
 
 
+@pytest.fixture(autouse=True)
+def without_bakers_own_hooks(project):
+    project.write({"baker.toml": 'hooks = "none"\n'})
+
+
 @pytest.fixture
 def app(project, team):
     team.write({f"files/{SETTINGS}": stop_hooks([hook("team save")])})

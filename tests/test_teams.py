@@ -1,5 +1,5 @@
 import pytest
-from helpers import Folder
+from helpers import Folder, Project
 
 
 @pytest.fixture
@@ -39,12 +39,19 @@ def test_files_that_a_clone_lacks_are_no_drift_and_come_back(project, teammate, 
     assert "Up to date" in clone.baker("sync", "-y", env=teammate)
 
 
-def test_ignored_files_follow_an_update_that_a_teammate_synced(project, teammate):
-    project.write({".gitignore": ".claude\n.vscode\n"})
+@pytest.fixture
+def served(project):
+    """A committed project with a server, whose agent files git ignores."""
+    project.write({".gitignore": ".claude\n.vscode\n.mcp.json\n"})
     project.baker("init", "-y")
     project.add_server()
     project.baker("sync", "-y")
     project.commit()
+    return project
+
+
+def test_ignored_files_follow_an_update_that_a_teammate_synced(served, teammate):
+    project = served
     clone = project.clone()
     clone.baker("sync", "-y", env=teammate)
     project.edit("baker.toml", "docs-server", "new-server")
@@ -57,6 +64,33 @@ def test_ignored_files_follow_an_update_that_a_teammate_synced(project, teammate
     for path in (".vscode/mcp.json", ".claude/skills/ingest/SKILL.md"):
         assert clone.read(path) == project.read(path)
     assert clone.git("status", "--porcelain") == ""
+
+
+def test_ignored_files_still_follow_after_the_folder_moved(served):
+    upstream = served.clone()
+    moved = Project(served.root.rename(served.root.with_name("moved")))
+    moved.baker("sync")
+    upstream.edit("baker.toml", "docs-server", "new-server")
+    upstream.baker("sync", "-y")
+    upstream.commit()
+    moved.git("pull", "--quiet", upstream.root)
+    moved.baker("sync", "-y")
+    assert "new-server" in moved.read(".mcp.json")
+
+
+def test_a_file_that_is_ignored_only_later_is_no_drift_in_a_clone(ready, teammate):
+    ready.write({".git/info/exclude": ".claude\n"})
+    ready.baker("sync", "-y")
+    ready.commit()
+    ready.clone().baker("sync", "--check", env=teammate)
+
+
+def test_a_teammates_own_server_in_an_ignored_file_wins(served, teammate):
+    clone = served.clone()
+    clone.write({".mcp.json": {"mcpServers": {"docs": {"command": "mine"}}}})
+    clone.edit("baker.toml", "docs-server", "new-server")
+    clone.baker("sync", "-y", env=teammate)
+    assert clone.json(".mcp.json")["mcpServers"]["docs"] == {"command": "mine"}
 
 
 def test_a_teammate_without_the_personal_recipe_leaves_its_units_alone(project, team, teammate):

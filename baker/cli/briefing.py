@@ -12,6 +12,8 @@ from baker.continuity.repository import RepositoryState
 from baker.errors import BakerError, UsageError, suggest
 from baker.project.root import require_root
 
+_SKIPS_SHOWN = 5
+
 
 def known_agent(name: str) -> str:
     if name.lower() not in AGENTS:
@@ -28,8 +30,10 @@ def gather_here(source: str | None) -> Handoff:
 
 
 def require_something(handoff: Handoff, source: str | None) -> None:
-    for message in handoff.skipped:
+    for message in handoff.skipped[:_SKIPS_SHOWN]:
         warning(f"skipped {message}")
+    if len(handoff.skipped) > _SKIPS_SHOWN:
+        warning(f"skipped {len(handoff.skipped) - _SKIPS_SHOWN} more; `--json` lists them.")
     if handoff.is_empty:
         places = "".join(f"\n  {place}" for place in handoff.searched)
         remedy = "If the agent uses another folder, list it under [transcripts] in config.toml."

@@ -99,7 +99,7 @@ def _unknown_argument(word: str, name: str | None) -> UsageError:
     if name:
         _module(name).add_arguments(options)
     flags = [flag for action in options._actions for flag in action.option_strings]
-    nearest = get_close_matches(word.partition("=")[0], flags, n=1)
+    nearest = get_close_matches(word.partition("=")[0], flags, n=1, cutoff=0.7)
     help_command = " ".join(filter(None, ["baker", name, "--help"]))
     remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"See `{help_command}`."
     return UsageError(f"unexpected argument '{word}'", remedy)

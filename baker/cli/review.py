@@ -9,6 +9,7 @@ from baker.cli.output import is_terminal, print_json, say, warning
 from baker.errors import BakerError
 from baker.project.git import Worktree
 from baker.scaffold.apply.journal import find_interrupted
+from baker.scaffold.ledger import save_ignored_bases
 from baker.scaffold.plan import Plan
 from baker.scaffold.registry import update_registry
 from baker.scaffold.sync import Request, plan_sync
@@ -84,6 +85,8 @@ def review(plan: Plan, mode: Mode, undoes: int | None = None) -> int:
         remember(plan.trust_source, plan.trusted)
     if mode.writes and (applied or not pending):
         _register(plan.root)
+    if mode.writes and not pending and not undoes:
+        save_ignored_bases(plan.state_changes)
     if mode.json:
         print_json(plan_view.as_json(plan, applied=applied, with_diff=mode.diff))
     else:

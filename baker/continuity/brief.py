@@ -119,10 +119,16 @@ def _what_the_user_wants(task: Task, source: str, room: dict[str, int]) -> Itera
         *earlier, last = task.corrections
         shown = earlier[-room["corrections"] :]
         omitted = [f"({len(earlier) - len(shown)} earlier ones are left out.)"] * (shown != earlier)
-        quotes = [_quote(text, room["correction"]) for text in shown]
-        last_word = f"The last thing the user said:\n{_quote(last, room['last_word'])}"
-        heading = f"## What the user said later ({source}; oldest first, and the later word wins)"
-        yield heading + "\n" + "\n\n".join([*omitted, *quotes, last_word])
+        quotes = [f"The user said:\n{_quote(text, room['correction'])}" for text in shown]
+        question = [f"The agent said:\n{_quote(task.question, room['reply'] // 2)}"]
+        unanswered = "" if task.replies else ", which got no reply"
+        last_word = f"The last thing the user said{unanswered}:\n{_quote(last, room['last_word'])}"
+        heading = f"## Later messages ({source}; the user's later word wins)"
+        yield (
+            heading
+            + "\n"
+            + "\n\n".join([*omitted, *quotes, *question * bool(task.question), last_word])
+        )
 
 
 def _doubts_about_note(handoff: Handoff) -> Iterator[str]:
@@ -160,8 +166,7 @@ def _progress(task: Task, source: str, room: dict[str, int]) -> Iterator[str]:
         yield heading("The last failing command", "failure") + "\n".join(filter(None, parts))
     if task.replies:
         replies = "\n\n".join(_quote(reply, room["reply"]) for reply in task.replies)
-        unanswered = "\nThe user's last message came after this, and has no reply."
-        yield heading("Its last words", "replies") + replies + unanswered * task.is_unanswered
+        yield heading("Its last words", "replies") + replies
 
 
 def _repository(handoff: Handoff, git: dict[str, Any], room: dict[str, int]) -> str:

@@ -24,9 +24,10 @@ class Task(NamedTuple):
     todos: list[tuple[str, str]]
     files: list[str]
     failure: Failure | None
-    # The agent's last words, and whether the user has spoken since.
+    # What the agent said just before the user's last message, which may be a mere "yes".
+    question: str
+    # Its last words since that message.
     replies: list[str]
-    is_unanswered: bool
     # The fields that this session had nothing for, and that the brief before it filled.
     inherited: list[str]
 
@@ -34,6 +35,8 @@ class Task(NamedTuple):
 def task_of(session: Session, earlier: Task | None) -> Task:
     said = [text for role, text in session.messages if role == USER]
     later = said[1:] if said[:1] == [session.first_request] and not session.continues else said
+    turn = max((i for i, (role, _) in enumerate(session.messages) if role == USER), default=-1)
+    before_last = session.messages[: max(turn, 0)]
     failure = last_failure(session.commands)
     task = Task(
         request=session.first_request,
@@ -42,8 +45,8 @@ def task_of(session: Session, earlier: Task | None) -> Task:
         todos=session.todos,
         files=session.files,
         failure=Failure(failure[0], failure[1] or 1, failure[2]) if failure else None,
-        replies=[text for role, text in session.messages if role == AGENT][-2:],
-        is_unanswered=bool(session.messages) and session.messages[-1][0] == USER,
+        question=next((text for role, text in before_last[-1:] if role == AGENT), ""),
+        replies=[text for _, text in session.messages[turn + 1 :]][-2:],
         inherited=[],
     )
     return _on_top_of(earlier, task, session) if earlier else task
@@ -75,7 +78,7 @@ def load_task(stored: Any) -> Task | None:
             if failure
             else None,
             replies=[excerpt(text, MESSAGE_LENGTH) for text in stored["replies"][-2:]],
-            is_unanswered=bool(stored["is_unanswered"]),
+            question=excerpt(stored["question"], MESSAGE_LENGTH),
             inherited=[],
         )
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
@@ -87,13 +90,14 @@ def _on_top_of(earlier: Task, task: Task, session: Session) -> Task:
     opening = [] if session.continues else [session.first_request]
     corrections = [*earlier.corrections, *opening, *task.corrections]
     was_rerun = earlier.failure and any(c[0] == earlier.failure.command for c in session.commands)
-    fields = ["summary", "todos", "replies", *([] if was_rerun else ["failure"])]
+    user_spoke = any(role == USER for role, _ in session.messages)
+    fields = ["summary", "todos", *["failure"] * (not was_rerun)]
+    fields += [] if user_spoke else ["question", "replies"]
     inherited = [field for field in fields if not getattr(task, field) and getattr(earlier, field)]
     return task._replace(
         request=earlier.request or task.request,
         corrections=list(dict.fromkeys(filter(None, reversed(corrections))))[:_KEPT][::-1],
         files=list(dict.fromkeys([*earlier.files, *task.files]))[-_KEPT:],
-        is_unanswered=task.is_unanswered if session.messages else earlier.is_unanswered,
         inherited=["request", *inherited, *([] if task.files else ["files"])],
         **{field: getattr(earlier, field) for field in inherited},
     )

@@ -51,7 +51,10 @@ class Worktree:
 
     def shares(self, path: str) -> bool:
         """Whether the file is tracked, or untracked and not ignored."""
-        return b"\0%b\0" % os.fsencode(path) in self._listing
+        return os.fsencode(path) in self._paths
+
+    def shares_below(self, folder: str) -> bool:
+        return b"\0%b/" % os.fsencode(folder) in self._listing
 
     def files_named(self, name: str) -> list[str]:
         """Shared files of that name below the root folder."""
@@ -74,6 +77,10 @@ class Worktree:
             matches = set(os.fsdecode(reply).split("\0"))
             known.update({path: f"./{path}" in matches for path in unknown})
         return {path for path in unshared if known[path]}
+
+    @cached_property
+    def _paths(self) -> set[bytes]:
+        return set(self._listing.split(b"\0"))
 
     @cached_property
     def _listing(self) -> bytes:

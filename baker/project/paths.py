@@ -12,6 +12,8 @@ def resolve_inside(root: Path, path: str) -> Path:
     parts = path.replace("\\", "/").split("/")
     if "" in parts or ".." in parts or "\0" in path or parts[0][1:2] == ":":
         raise _refusal(path, "leads out of the project")
+    if not path.isascii() and any("\ud800" <= character <= "\udfff" for character in path):
+        raise BakerError("this name is not UTF-8, so baker skips it", "Rename it.", path=path)
     prefix = os.path.join(root, "")
     real = os.path.normpath(prefix + path)
     # Resolving every path from the top of the disk is a tenth of a sync's work.

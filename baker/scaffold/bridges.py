@@ -1,5 +1,6 @@
 """Bridges: the files that point an agent at AGENTS.md, fitted to what the project already has."""
 
+import os
 import posixpath
 from contextlib import suppress
 
@@ -29,7 +30,10 @@ def _bridge_address(path: str) -> Address:
 
 
 class Bridges:
-    def __init__(self, draft: Draft, ledger: Ledger, report: Report, wanted: Wanted) -> None:
+    def __init__(
+        self, draft: Draft, worktree: Worktree, ledger: Ledger, report: Report, wanted: Wanted
+    ) -> None:
+        self._worktree = worktree
         self._draft = draft
         self._ledger = ledger
         self._report = report
@@ -40,7 +44,7 @@ class Bridges:
         # Units whose file has a problem; the lock keeps what it says about them.
         self.held: set[Address] = set()
 
-    def fit(self, worktree: Worktree) -> None:
+    def fit(self) -> None:
         """Add the nested bridges to the wanted units, and drop those the project has no use for."""
         units = self._wanted.units
         templates = {name: units.pop(_bridge_address(name), None) for name in VENDOR_FILES}
@@ -48,8 +52,8 @@ class Bridges:
             templates[GEMINI_FILE] = None
         if self._is_link_stand_in():
             return
-        self._move_vendor_text([name for name, unit in templates.items() if unit], worktree)
-        self.nested_folders = self._find_nested_folders(worktree)
+        self._move_vendor_text([name for name, unit in templates.items() if unit])
+        self.nested_folders = self._find_nested_folders()
         for folder in ["", *self.nested_folders]:
             for name, unit in templates.items():
                 if unit:
@@ -76,9 +80,12 @@ class Bridges:
                 return True
         return False
 
-    def _find_nested_folders(self, worktree: Worktree) -> list[str]:
+    def _find_nested_folders(self) -> list[str]:
+        worktree = self._worktree
         generated = [path for path in self._wanted.files if path.endswith(f"/{INSTRUCTIONS}")]
-        present = [p for p in worktree.files_named(INSTRUCTIONS) if (worktree.root / p).exists()]
+        present = [
+            p for p in worktree.files_named(INSTRUCTIONS) if os.path.exists(worktree.root / p)
+        ]
         folders = sorted(set(map(posixpath.dirname, present + generated)))
         others = tuple(p.removesuffix(CONFIG_FILE) for p in worktree.files_named(CONFIG_FILE))
         return [
@@ -88,7 +95,7 @@ class Bridges:
             and not f"{folder}/".startswith(others)
         ]
 
-    def _move_vendor_text(self, bridged: list[str], worktree: Worktree) -> None:
+    def _move_vendor_text(self, bridged: list[str]) -> None:
         """With no AGENTS.md yet, a vendor's file is the project's notes."""
         # Whatever stops the move is reported when the file's own turn comes.
         with suppress(BakerError):
@@ -98,12 +105,12 @@ class Bridges:
             for name in VENDOR_FILES:
                 text = decode(self._draft.read(name) or b"").body
                 if text.strip() and not self._imports_instructions(name, text):
-                    if worktree.ignored([self._draft.real_path(name), INSTRUCTIONS]) == {name}:
+                    if self._is_ignored(name) and not self._is_ignored(INSTRUCTIONS):
                         self._report.note(f"{name} is ignored by git, so its text stays private.")
                         continue
                     blocks.find_blocks(text, fenced=True)
                     blocks.refuse_open_fence(text)
-                    moves = name in bridged and not self._draft.is_link(name)
+                    moves = name in bridged and self._may_give_up_text(name, INSTRUCTIONS)
                     if moves:
                         self._draft.require_writable(name)
                     frame = frame_of(INSTRUCTIONS, self._wanted.files[INSTRUCTIONS])
@@ -134,11 +141,20 @@ class Bridges:
             return False
         if path == CLAUDE_FILE and self._reaches_instructions(f".claude/{CLAUDE_FILE}"):
             return False
-        if text.strip() and address not in self._locked and self._is_copy(text, instructions):
+        is_copy = text.strip() and address not in self._locked and self._is_copy(text, instructions)
+        if is_copy and self._may_give_up_text(path, instructions):
             content = Text(with_newline(bridge, newline_of(text)), bom).encode()
             draft.write(path, content, f"becomes a bridge, since its text is in {INSTRUCTIONS}")
             self._ledger.set_host(Host(path, moved=True))
         return True
+
+    def _may_give_up_text(self, path: str, instructions: str) -> bool:
+        """Text that teammates have must not end up only in a file that they lack."""
+        is_safe_there = self._is_ignored(path) or not self._is_ignored(instructions)
+        return is_safe_there and not self._draft.is_link(path)
+
+    def _is_ignored(self, path: str) -> bool:
+        return bool(self._worktree.ignored([self._draft.real_path(path)]))
 
     def _is_copy(self, text: str, instructions: str) -> bool:
         with suppress(BakerError):

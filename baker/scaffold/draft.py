@@ -37,7 +37,7 @@ class Draft:
                     self._originals[target] = read_bytes(target, limit)
                 except BakerError as error:
                     # One message for a file in a folder's place, not one for each path below it.
-                    if blocker := next(filter(Path.is_file, target.parents), None):
+                    if blocker := next(filter(os.path.isfile, target.parents), None):
                         error.path = blocker.relative_to(self.root).as_posix()
                         error.cause = "baker needs a folder here, and this is a file"
                     raise
@@ -79,11 +79,11 @@ class Draft:
     def require_writable(self, path: str) -> None:
         """A rename would replace a read-only file without complaint, so look at its mode."""
         target = self.target(path)
-        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+        if target.exists() and not _is_writable(target):
             remedy = "Make it writable (chmod u+w) and run baker again."
             raise BakerError("the file is read-only", remedy, path=path)
         folder = next(parent for parent in target.parents if parent.exists())
-        if not (os.access(folder, os.W_OK) and folder.stat().st_mode & stat.S_IWUSR):
+        if not _is_writable(folder):
             remedy = "Make the folder writable and run baker again."
             raise BakerError(f"the folder {folder.name} is read-only", remedy, path=path)
 
@@ -93,3 +93,8 @@ class Draft:
             for change in self._changes.values()
             if change.before != change.after or change.mode is not None
         )
+
+
+def _is_writable(path: Path) -> bool:
+    # For root, os.access says yes to everything.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & stat.S_IWUSR)

@@ -1,25 +1,25 @@
 """Plan to take baker out of a project, keeping everything of the user's."""
 
+import os
 from pathlib import Path
 
 from baker.errors import BakerError
 from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
+from baker.scaffold.cautions import caution_on_removals
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.lock import LOCK_FILE
-from baker.scaffold.mirror import is_source
+from baker.scaffold.mirror import Mirror, source_of
 from baker.scaffold.plan import Plan
 from baker.scaffold.reconcile.reconciler import Reconciler
 from baker.scaffold.report import Report
 from baker.scaffold.units import Address, Kind, digest
 
-_HANDOFF_NOTE = "memory/hot.md"
-
 
 def plan_eject(root: Path) -> Plan:
-    draft, report = Draft(root), Report()
-    ledger = Ledger(draft, Worktree(root))
+    draft, worktree, report = Draft(root), Worktree(root), Report()
+    ledger = Ledger(draft, worktree)
     if not ledger.exists:
         raise BakerError(
             "there is no lock, so baker cannot tell its text from yours",
@@ -27,7 +27,11 @@ def plan_eject(root: Path) -> Plan:
             path=LOCK_FILE,
         )
     seeds = [address for address in ledger.addresses() if address.kind is Kind.SEED]
-    retired = [a for a in ledger.addresses() if a not in seeds and not is_source(draft, a)]
+    # A copy whose source is gone is all that is left of that skill.
+    copies = [a for a in ledger.addresses() if a.kind is Kind.MIRROR]
+    copies = [copy for copy in copies if os.path.exists(root / source_of(copy.path))]
+    retired = [a for a in ledger.addresses() if a.kind not in (Kind.SEED, Kind.MIRROR)]
+    retired += Mirror(draft, worktree, report).removable(copies)
     Reconciler(draft, ledger, report).run({}, retired, {})
     if ledger.has_records():
         # Some file could not be edited. Keep what the next try will need.
@@ -37,8 +41,7 @@ def plan_eject(root: Path) -> Plan:
     else:
         draft.write(LOCK_FILE, None)
         _remove_unedited_config(draft, ledger, report)
-        if (root / _HANDOFF_NOTE).exists():
-            report.note(f"memory/ stays. baker's rule that git ignores {_HANDOFF_NOTE} goes.")
+    caution_on_removals(draft, report)
     return Plan(
         root,
         draft.changes(),

@@ -94,7 +94,11 @@ def _read_recipe(
         report.problem(error)
         return None
     _warn_of_unknown_facts(config, recipe, sources, report)
-    return _RecipeInput({**facts, **config.facts}, servers, sources)
+    facts |= config.facts
+    for name, message in recipe.warnings.items():
+        if facts.get(name):
+            report.warn(message)
+    return _RecipeInput(facts, servers, sources)
 
 
 def _warn_of_unknown_facts(

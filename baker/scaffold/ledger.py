@@ -4,6 +4,7 @@ A file that git ignores does not travel with the committed lock, so that lock ca
 machine last wrote there. A second lock in the machine's state does.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from contextlib import suppress
 from baker import __version__
 from baker.errors import BakerError, in_file
 from baker.formats.text import decode, newline_of, read_bytes, with_newline
+from baker.home import make_state_folder, write_atomically
 from baker.project.git import Worktree
 from baker.scaffold.apply.journal import project_state
 from baker.scaffold.draft import Draft
@@ -26,7 +28,7 @@ from baker.scaffold.lock import (
     parse_lock,
 )
 from baker.scaffold.plan import Change
-from baker.scaffold.units import Address, Kind, Unit
+from baker.scaffold.units import ENTRY_KINDS, Address, Kind, Unit
 
 
 class Ledger:
@@ -74,18 +76,21 @@ class Ledger:
         for path, real_path in real_paths.items():
             if real_path in ignored or path in flagged:
                 # A teammate's personal ignore rule keeps a file out of this clone just as well.
-                if not self._draft.target(path).exists():
+                if not os.path.exists(self._draft.target(path)):
                     self._absent.add(path)
                     self.ignored.add(path)
                 elif real_path in ignored:
                     self.ignored.add(path)
 
-    def bases(self, address: Address) -> list[Record]:
+    def bases(self, address: Address, current: str | None = None) -> list[Record]:
         if address.path in self._absent:
             return []
         shared = self._shared.get(address, [])
         if address.path in self.ignored and address.path in self._locally_known:
             return self._local[address] + shared if address in self._local else []
+        if address.path in self.ignored and address.kind in ENTRY_KINDS:
+            # baker never wrote here, so an entry that differs is the user's own.
+            return [record for record in shared if record.text == current]
         return shared
 
     def was_written_here(self, address: Address) -> bool:
@@ -127,7 +132,7 @@ class Ledger:
             hosts=tuple(host for host in hosts if host.path in hosted),
         )
         # The version rises only with a base, so upgrading baker alone dirties nothing.
-        if not (self._content and lock.says_the_same_as(self.lock)):
+        if not (self._content and self.lock.covers(lock)):
             newline = newline_of((self._content or b"").decode())
             self._draft.write(LOCK_FILE, with_newline(dump_lock(lock), newline).encode())
 
@@ -139,6 +144,17 @@ class Ledger:
         if content == self._local_content:
             return ()
         return (Change("", self._local_file, self._local_content, content),)
+
+
+def save_ignored_bases(changes: Iterable[Change]) -> None:
+    """For a sync with nothing to apply, as after the folder was moved. Failing costs little."""
+    for change in changes:
+        with suppress(OSError):
+            if change.after is None:
+                change.target.unlink()
+            else:
+                make_state_folder(change.target.parent)
+                write_atomically(change.target, change.after)
 
 
 def _by_address(records: Iterable[Record]) -> dict[Address, list[Record]]:

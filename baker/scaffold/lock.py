@@ -62,12 +62,16 @@ class Lock(NamedTuple):
     one_sided: frozenset[Address] = frozenset()
     needs_repair: bool = False
 
-    def says_the_same_as(self, other: "Lock") -> bool:
+    def covers(self, other: "Lock") -> bool:
+        """Whether writing `other` would add nothing that a clone needs."""
+
         def essence(lock: Lock) -> object:
             records = {(r.address, r.text, r.variant) for r in lock.records}
             return lock.recipes, lock.needs_repair, records
 
-        return essence(self) == essence(other)
+        # Teammates' personal ignore rules differ, and must not take turns changing the lock.
+        own, others = ({r.address for r in lock.records if r.ignored} for lock in (self, other))
+        return essence(self) == essence(other) and own >= others
 
 
 def parse_lock(text: str) -> Lock:

@@ -11,12 +11,14 @@ from baker.agents.server import Server
 from baker.errors import BakerError, in_file
 from baker.formats.structured import Structured
 from baker.formats.text import decode
+from baker.project.git import Worktree
 from baker.scaffold.draft import Draft
 from baker.scaffold.report import Report
 from baker.scaffold.servers import foreign_variable, literal_secret
 
 # Without these a copy of the server would not work.
 _UNPORTABLE_KEYS = ("cwd", "envFile", "oauth", "auth", "headersHelper")
+_OPAQUE_SEGMENT = r"/(?=[\w=+%-]*\d)[\w=+%-]{32,}(?:[/?#]|$)"
 _EDITOR_VARIABLE = r"workspace[A-Z]\w*|userHome|pathSeparator|cwd"
 
 
@@ -24,7 +26,9 @@ class _NotPortableError(Exception):
     pass
 
 
-def find_servers(draft: Draft, known: Collection[str], report: Report) -> list[Server]:
+def find_servers(
+    draft: Draft, worktree: Worktree, known: Collection[str], report: Report
+) -> list[Server]:
     found: dict[str, Server] = {}
     for path, file in MCP_FILES.items():
         with report.catching(), in_file(path):
@@ -35,6 +39,8 @@ def find_servers(draft: Draft, known: Collection[str], report: Report) -> list[S
                 if name in known:
                     continue
                 try:
+                    if worktree.ignored([draft.real_path(path)]):
+                        raise _NotPortableError("git ignores this file, so it may be personal")
                     server = _portable(_as_server(name, entry))
                 except _NotPortableError as reason:
                     report.warn(f"{path}: the server '{name}' was not imported: {reason}.")
@@ -92,6 +98,9 @@ def _respell(value: Any) -> str:
 def _portable(server: Server) -> Server:
     if secret := literal_secret(server):
         raise _NotPortableError(f"it holds a literal secret ({secret}); write that as ${{NAME}}")
+    # Some services put the key in the URL's path, with nothing to label it.
+    if any(re.search(_OPAQUE_SEGMENT, text) for text in server.texts() if "://" in text):
+        raise _NotPortableError("its URL may hold a key; write that part as ${NAME}")
     editor_only = any(re.fullmatch(_EDITOR_VARIABLE, name) for name in server.variables())
     if editor_only or any(map(foreign_variable, server.texts())):
         raise _NotPortableError("it uses a kind of variable that other agents lack")

@@ -1,5 +1,7 @@
 """Send each unit to the file that the project really uses."""
 
+import os
+
 from baker.agents import MCP_FILES
 from baker.errors import BakerError
 from baker.scaffold.cut import Wanted
@@ -16,7 +18,7 @@ def use_existing_names(draft: Draft, wanted: Wanted, locked: list[Address], repo
         file = MCP_FILES[path]
         if not file.other_paths or path != file.path:
             continue
-        present = [name for name in (path, *file.other_paths) if (draft.root / name).exists()]
+        present = [name for name in (path, *file.other_paths) if os.path.exists(draft.root / name)]
         in_use = [name for name in present if any(address.path == name for address in locked)]
         chosen = (in_use or present or [path])[0]
         wanted.files[chosen] = wanted.files[path]
@@ -46,6 +48,17 @@ def drop_aliases(draft: Draft, wanted: Wanted, report: Report) -> set[str]:
     for address in [address for address in wanted.units if address.path in aliases]:
         del wanted.units[address]
     return aliases
+
+
+def is_alias(draft: Draft, retired: Address, wanted: Wanted) -> bool:
+    """Through a new link, removing a unit would remove its wanted twin in another file."""
+    twins = (a for a in wanted.units if a[1:] == retired[1:])
+    try:
+        target = draft.target(retired.path)
+        is_linked = target != draft.root / retired.path
+        return is_linked and any(draft.target(twin.path) == target for twin in twins)
+    except BakerError:
+        return False
 
 
 def _has(draft: Draft, path: str, address: Address) -> bool:

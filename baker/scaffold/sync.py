@@ -14,13 +14,14 @@ from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
 from baker.scaffold import placement
 from baker.scaffold.bridges import Bridges
+from baker.scaffold.cautions import caution_on_adoption, caution_on_removals
 from baker.scaffold.codex_cut import note_cut_instructions
 from baker.scaffold.config import Config, check_folder_name, parse_config
 from baker.scaffold.draft import Draft
 from baker.scaffold.goal import Goal, derive_goal
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.lock import RecipeSource
-from baker.scaffold.mirror import Mirror, carry_modes, derive_mirror, is_source
+from baker.scaffold.mirror import Mirror
 from baker.scaffold.next_steps import next_steps
 from baker.scaffold.plan import Code, Conflict, Plan, Side
 from baker.scaffold.recipes.facts import Inspector
@@ -53,7 +54,7 @@ class Request(NamedTuple):
 def plan_sync(request: Request, worktree: Worktree) -> Plan:
     draft, report = Draft(request.root), Report()
     ledger = Ledger(draft, worktree)
-    config, edits = _configure(request, draft, ledger, report)
+    config, edits = _configure(request, draft, worktree, ledger, report)
     recipe, sources = _choose_recipe(request, config, ledger, report)
     if request.recipe and recipe and recipe.name != config.table.data.get("recipe"):
         edits[("recipe",)] = recipe.name
@@ -65,14 +66,17 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
     nested_folders = _reconcile_render(goal, draft, worktree, ledger, reconciler, report)
     if codex.AGENT.name in config.agents:
         note_cut_instructions(draft, nested_folders, report)
-    mirror = Mirror({}, set(), set())
+    mirror = Mirror(draft, worktree, report)
     if claude.AGENT.name in config.agents:
-        mirror = derive_mirror(draft, worktree, goal.wanted.files, report)
-    _reconcile_mirror(mirror, goal, draft, ledger, reconciler, report)
+        mirror.derive(goal.wanted.units)
+    _reconcile_mirror(mirror, goal, ledger, reconciler)
     _check_restored_paths(request, [*goal.wanted.units, *mirror.units])
 
     if request.outside_recipe and request.outside_recipe.origin is Origin.PROJECT:
         _bring_along(request.outside_recipe, draft, report)
+    if not ledger.exists:
+        caution_on_adoption(worktree, report)
+    caution_on_removals(draft, report)
     _edit_config(draft, edits)
     ledger.write(sources)
     return Plan(
@@ -92,7 +96,7 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
 
 
 def _configure(
-    request: Request, draft: Draft, ledger: Ledger, report: Report
+    request: Request, draft: Draft, worktree: Worktree, ledger: Ledger, report: Report
 ) -> tuple[Config, dict[KeyPath, Any]]:
     """The configuration with the flags applied, and the edits that put those in baker.toml."""
     content = draft.read(CONFIG_FILE)
@@ -100,7 +104,8 @@ def _configure(
         check_folder_name(request.root.name)
     config = parse_config(content or b"", request.root.name)
     edits: dict[KeyPath, Any] = {}
-    if request.agents is not None and request.agents != config.agents:
+    is_unstated = "agents" not in config.table
+    if request.agents is not None and (is_unstated or request.agents != config.agents):
         config = config._replace(agents=request.agents)
         edits[("agents",)] = list(request.agents)
     if request.import_mcp:
@@ -108,7 +113,7 @@ def _configure(
 
         known = {server.name for server in config.servers}
         known |= {a.key[-1] for a in ledger.addresses() if ledger.is_from_recipe(a) and a.key}
-        found = find_servers(draft, known, report)
+        found = find_servers(draft, worktree, known, report)
         for index, server in enumerate(found, start=len(config.servers)):
             edits["mcp", index] = as_table(server)
         config = config._replace(servers=(*config.servers, *found))
@@ -152,46 +157,48 @@ def _reconcile_render(
     """Returns the folders with an AGENTS.md of their own."""
     wanted, locked = goal.wanted, ledger.addresses()
     placement.use_existing_names(draft, wanted, locked, report)
-    bridges = Bridges(draft, ledger, report, wanted)
-    bridges.fit(worktree)
+    bridges = Bridges(draft, worktree, ledger, report, wanted)
+    bridges.fit()
     aliases = placement.drop_aliases(draft, wanted, report)
-    for address in bridges.held:
+    held = bridges.held | _out_of_reach(goal, ledger)
+    for address in held:
         wanted.units.pop(address, None)
     retired = []
     for address in locked:
         if address.kind is Kind.MIRROR or address.path in aliases:
             continue
-        is_refused = address.kind is Kind.SERVER and address.key[-1] in goal.refused_servers
-        is_out_of_reach = not goal.has_recipe and ledger.is_from_recipe(address)
-        if is_refused or is_out_of_reach or address in bridges.held:
-            wanted.units.pop(address, None)
+        if address in held:
             ledger.hold(address)
-        elif address not in wanted.units:
+        elif address not in wanted.units and not placement.is_alias(draft, address, wanted):
             retired.append(address)
-    # $schema belongs with its file's servers, also with those that are only being held.
-    held_paths = {a.path for a in locked if a.kind is Kind.SERVER} - {
-        a.path for a in retired if a.kind is Kind.SERVER
-    }
-    for address in [a for a in retired if a.key == ("$schema",) and a.path in held_paths]:
-        retired.remove(address)
-        ledger.hold(address)
     reconciler.run(wanted.units, retired, wanted.files)
     return bridges.nested_folders
 
 
-def _reconcile_mirror(
-    mirror: Mirror, goal: Goal, draft: Draft, ledger: Ledger, reconciler: Reconciler, report: Report
-) -> None:
+def _out_of_reach(goal: Goal, ledger: Ledger) -> set[Address]:
+    """Locked units that this sync cannot render, and so must neither change nor remove."""
+    locked = ledger.addresses()
+    held = {
+        address
+        for address in locked
+        if (address.kind is Kind.SERVER and address.key[-1] in goal.refused_servers)
+        or (not goal.has_recipe and ledger.is_from_recipe(address))
+    }
+    # A setting such as $schema is rendered only along with its file's servers.
+    paths = {address.path for address in held if address.kind is Kind.SERVER}
+    settings = {a for a in locked if a.kind is Kind.SETTING and a.path in paths}
+    return held | (settings - goal.wanted.units.keys())
+
+
+def _reconcile_mirror(mirror: Mirror, goal: Goal, ledger: Ledger, reconciler: Reconciler) -> None:
     own_paths = {address.path for address in goal.wanted.units}
-    units = {a: unit for a, unit in mirror.units.items() if a.path not in own_paths}
-    retired = []
-    for address in ledger.addresses():
-        if address in mirror.held:
-            ledger.hold(address)
-        elif address.kind is Kind.MIRROR and address not in units and not is_source(draft, address):
-            retired.append(address)
+    units = {copy: unit for copy, unit in mirror.units.items() if copy.path not in own_paths}
+    unwanted = [a for a in ledger.addresses() if a.kind is Kind.MIRROR and a not in units]
+    for copy in filter(mirror.holds, unwanted):
+        ledger.hold(copy)
+    retired = mirror.removable(copy for copy in unwanted if not mirror.holds(copy))
     reconciler.run(units, retired, {}, mirror.private)
-    carry_modes(draft, mirror, report)
+    mirror.carry_modes()
 
 
 def _bring_along(recipe: Recipe, draft: Draft, report: Report) -> None:

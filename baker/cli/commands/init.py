@@ -8,6 +8,7 @@ from baker.cli import options
 from baker.cli.output import say, warning
 from baker.cli.review import Mode, recover_first, review_sync
 from baker.errors import BakerError
+from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
 from baker.project.root import find_root
 from baker.scaffold.config import parse_agents
@@ -42,8 +43,14 @@ def run(arguments: Namespace) -> int:
     if root in (Path.home().resolve(), root.parent):
         # Its .claude and .codex folders hold the user's own settings for every project.
         raise BakerError("this folder is not a project", "Run baker inside one.", path=str(root))
+    if root != here and (recipe or agents is not None):
+        raise BakerError(
+            f"this folder is part of the project in {root}",
+            f"To change that project, run this there. To start another here, first create an "
+            f"empty {CONFIG_FILE}.",
+        )
     worktree = Worktree(root)
-    if existing:
+    if existing and (root / CONFIG_FILE).stat().st_size:
         say(f"{root} is already set up, so baker syncs it.")
     else:
         recipe = recipe or _choose_recipe(worktree, mode)

@@ -1,6 +1,5 @@
 """Answer a recipe's probes from the project's files."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ from baker.project.git import Worktree
 from baker.scaffold.recipes import manifests
 from baker.scaffold.recipes.probe import Fact, Probe
 from baker.scaffold.recipes.shared_files import SharedFiles, is_lock_file
+from baker.scaffold.recipes.versions import VERSION_FORMATS
 from baker.scaffold.report import Report
 
 VALUE_LENGTH_LIMIT = 200
@@ -70,7 +70,9 @@ class Inspector:
                 if probe.format == "location":
                     fields = ("folder", "extra", "group", "declared_group")
                     return {"file": path, **{key: getattr(dependency, key) for key in fields}}
-                return self._version(path, package) or _format(dependency.constraint, "version")
+                # A range is worded later, from the constraint as it stands.
+                wording = "" if probe.format == "range" else "version"
+                return self._version(path, package) or _format(dependency.constraint, wording)
         return None
 
     def _dependency(self, path: str, package: str, runtime: bool) -> manifests.Dependency | None:
@@ -112,23 +114,11 @@ def _at(data: Any, dotted: str) -> Any:
 
 
 def _format(value: Any, format_name: str) -> Any:
-    if format_name in ("version", "major"):
-        version = _lowest_version(str(value))
-        return ".".join(map(str, version[: 1 if format_name == "major" else 2])) or None
+    if format_name in VERSION_FORMATS:
+        return VERSION_FORMATS[format_name](str(value)) or None
     if isinstance(value, dict):
         return {k: _format(v, "") or "" for k, v in value.items()} if format_name else None
     if isinstance(value, bool | list):
         return value if isinstance(value, bool) else None
     printable = "".join(c if c.isprintable() else " " for c in str(value)[:VALUE_LENGTH_LIMIT])
     return " ".join(printable.split()) or None
-
-
-def _lowest_version(text: str) -> tuple[int, ...]:
-    """The least version that a constraint allows. Of a file, only the first real line counts."""
-    lines = (line.strip() for line in text.split("\n"))
-    line = next((line for line in lines if line and not line.startswith("#")), "")
-    if line.startswith("dev-") or "/" in line:
-        return ()
-    versions = re.findall(r"(<=?|!=)?\s*v?(\d{1,9}(?:\.\d{1,9})*)[\w.+-]*", line[:200])
-    allowed = [tuple(map(int, number.split("."))) for upper, number in versions if not upper]
-    return min(allowed, default=())

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from baker.formats.table import Table
 
-FORMATS = ("version", "major", "location")
+FORMATS = ("version", "major", "range", "location")
 _SPELLINGS = {
     "files": ("file", "from"),
     "path": ("json_path", "toml_path", "path"),

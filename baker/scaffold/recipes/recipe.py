@@ -21,7 +21,17 @@ MANIFEST = "recipe.toml"
 TOTAL_SIZE_LIMIT = 20 * MEGABYTE
 FILE_COUNT_LIMIT = 2000
 JUNK = {".DS_Store", ".git", ".venv", "Thumbs.db", "__pycache__", "node_modules"}
-_KEYS = ("name", "version", "description", "gitignore", "install", "detect", "facts", "mcp")
+_KEYS = (
+    "name",
+    "version",
+    "description",
+    "gitignore",
+    "install",
+    "detect",
+    "facts",
+    "mcp",
+    "warnings",
+)
 
 
 class Origin(StrEnum):
@@ -57,6 +67,8 @@ class Recipe(NamedTuple):
     facts: tuple[Fact, ...]
     # Each server with the condition under which a project gets it.
     servers: tuple[tuple[Server, Probe | None], ...]
+    # By the name of a fact, what to tell the user while that fact is true.
+    warnings: dict[str, str]
     table: Table
 
 
@@ -82,6 +94,7 @@ def load_recipe(folder: Path, origin: Origin, label: str) -> Recipe:
         detection=_read_detection(table.table("detect")) if "detect" in table else None,
         facts=read_facts(table),
         servers=tuple(zip(servers, map(_read_condition, table.tables("mcp")), strict=True)),
+        warnings=table.string_map("warnings"),
         table=table,
     )
 

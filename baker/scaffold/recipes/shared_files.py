@@ -26,6 +26,8 @@ class SharedFiles:
         self._data: dict[str, dict[str, Any] | None] = {}
 
     def exists(self, path: str) -> bool:
+        if path.endswith("/"):
+            return self.worktree.shares_below(path[:-1])
         return self._target(path) is not None
 
     def text(self, path: str) -> str | None:

@@ -66,6 +66,9 @@ class BlockFile:
             return
         was_last = block.end == len(self._text)
         self._set(blocks.remove_block(self._text, block))
+        if address.key == ("bridge",) and not self._text:
+            # Its folder may have moved since baker made it, and the lock knows it by path.
+            self.host = self.host._replace(frame="")
         if self.host.unterminated and was_last and not self._blocks:
             self._text = without_final_newline(self._text)
 

@@ -75,7 +75,7 @@ class Reconciler:
 
     def _decide(self, address: Address, unit: Unit | None, current: str | None) -> Decision:
         deleted = self._ledger.was_written_here(address)
-        decision = decide(address, unit, current, self._ledger.bases(address), deleted)
+        decision = decide(address, unit, current, self._ledger.bases(address, current), deleted)
         is_restorable = decision.action in (Action.KEEP_EDIT, Action.MERGE, Action.CONFLICT)
         if address.path in self._restore and unit and (is_restorable or current is None):
             records = tuple(record._replace(variant="") for record in decision.records)
