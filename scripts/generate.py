@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from baker.cli.parser import ALIASES, COMMANDS, build_parser
+from baker.cli.parser import ALIASES, COMMANDS, build_parser, subcommands
 from baker.scaffold.recipes.lookup import recipe_from, recipe_names
 from baker.scaffold.recipes.recipe import Origin
 
@@ -39,19 +39,22 @@ def recipe_index() -> str:
 
 def command_reference() -> str:
     introduction = (ROOT / "docs/commands.md").read_text("utf-8").partition(REFERENCE_START)[0]
-    actions = build_parser(COMMANDS)._actions
-    parsers = next(a for a in actions if isinstance(a, argparse._SubParsersAction)).choices
+    parsers = subcommands(build_parser(COMMANDS))
     sections = [introduction + REFERENCE_START]
     for name in COMMANDS:
         aliases = "".join(f" Alias: `{a}`." for a, target in ALIASES.items() if target == name)
-        arguments = [a for a in parsers[name]._actions if a.dest not in ("help", "folder")]
-        positionals = "".join(f" {a.metavar}" for a in arguments if not a.option_strings)
-        rows = "".join(f"| `{_spelling(argument)}` | {argument.help} |\n" for argument in arguments)
-        sections.append(
-            f"## baker {name}{positionals}\n\n{parsers[name].description}{aliases}\n\n"
-            f"| Argument | Meaning |\n|---|---|\n{rows}"
-        )
+        sections.append(_section(f"## baker {name}", parsers[name], aliases))
+        for inner, parser in subcommands(parsers[name]).items():
+            sections.append(_section(f"### baker {name} {inner}", parser))
     return "\n".join(sections)
+
+
+def _section(heading: str, parser: argparse.ArgumentParser, remark: str = "") -> str:
+    arguments = [a for a in parser._actions if a.dest not in ("help", "folder", "subcommand")]
+    positionals = "".join(f" {a.metavar}" for a in arguments if not a.option_strings)
+    rows = "".join(f"| `{_spelling(argument)}` | {argument.help} |\n" for argument in arguments)
+    table = f"\n| Argument | Meaning |\n|---|---|\n{rows}" if rows else ""
+    return f"{heading}{positionals}\n\n{parser.description}{remark}\n{table}"
 
 
 def _spelling(argument: argparse.Action) -> str:

@@ -1,6 +1,26 @@
-"""Flags that several commands share."""
+"""Arguments that several commands share."""
 
 from argparse import ArgumentParser
+from collections.abc import Mapping
+
+
+def add_subcommands(
+    parser: ArgumentParser, summaries: Mapping[str, str]
+) -> dict[str, ArgumentParser]:
+    """The one that the user names is `arguments.subcommand`."""
+    group = parser.add_subparsers(
+        title="commands", dest="subcommand", metavar="COMMAND", required=True
+    )
+    return {
+        name: group.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            allow_abbrev=False,
+            formatter_class=parser.formatter_class,
+        )
+        for name, summary in summaries.items()
+    }
 
 
 def add_recipe(parser: ArgumentParser, help_text: str) -> None:

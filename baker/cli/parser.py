@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection
 from functools import partial
 from importlib import import_module
+from keyword import iskeyword
 from types import ModuleType
 from typing import Any
 
@@ -42,7 +43,7 @@ def dispatch(argv: list[str]) -> int:
     arguments, unknown = parser.parse_known_args(argv)
     arguments.passed_on = passed_on
     if unknown:
-        raise _unknown_argument(unknown[0], name)
+        raise _unknown_argument(unknown[0], name, getattr(arguments, "subcommand", ""))
     if name is None:
         parser.print_help()
         return 0
@@ -73,8 +74,14 @@ def build_parser(detailed: Collection[str], *, list_others: bool = True) -> argp
         if name in detailed:
             command.description = _module(name).__doc__
             _module(name).add_arguments(command)
-            _add_folder(command)
+            for each in (command, *subcommands(command).values()):
+                _add_folder(each)
     return parser
+
+
+def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    groups = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+    return {name: each for group in groups for name, each in group.choices.items()}
 
 
 def _add_folder(parser: argparse.ArgumentParser) -> None:
@@ -92,18 +99,19 @@ def _command_in(argv: list[str]) -> str | None:
     return None
 
 
-def _unknown_argument(word: str, name: str | None) -> UsageError:
+def _unknown_argument(word: str, name: str | None, subcommand: str) -> UsageError:
     from difflib import get_close_matches
 
     options = argparse.ArgumentParser()
     if name:
         _module(name).add_arguments(options)
+    options = subcommands(options).get(subcommand, options)
     flags = [flag for action in options._actions for flag in action.option_strings]
     nearest = get_close_matches(word.partition("=")[0], flags, n=1, cutoff=0.7)
-    help_command = " ".join(filter(None, ["baker", name, "--help"]))
+    help_command = " ".join(filter(None, ["baker", name, subcommand, "--help"]))
     remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"See `{help_command}`."
     return UsageError(f"unexpected argument '{word}'", remedy)
 
 
 def _module(name: str) -> ModuleType:
-    return import_module(f"baker.cli.commands.{name}")
+    return import_module(f"baker.cli.commands.{name}{'_' * iskeyword(name)}")

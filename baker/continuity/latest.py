@@ -8,7 +8,7 @@ from baker.continuity.checkpoints import stored_checkpoints
 from baker.continuity.sessions import add_what_hooks_saw, load_session, scrub
 from baker.errors import BakerError
 from baker.transcripts import READERS, find_sessions
-from baker.transcripts.accounts import FOLDERS
+from baker.transcripts.accounts import FOLDERS, configured_accounts
 from baker.transcripts.session import Session
 
 TRANSCRIPT, CHECKPOINT = "transcript", "checkpoint"
@@ -69,7 +69,7 @@ class Search:
 
     def _places(self, agents: Sequence[str]) -> list[tuple[str, str]]:
         try:
-            configured = accounts.configured_accounts()
+            configured = configured_accounts()
         except BakerError as error:
             self.skipped.append(str(error))
             configured = {}

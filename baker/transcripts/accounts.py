@@ -2,6 +2,8 @@
 
 import os
 
+from baker.places import home_folder
+
 # The variable that moves the folder, what the agent adds to its value, and the usual place.
 FOLDERS = {
     "claude": ("CLAUDE_CONFIG_DIR", "", "~/.claude"),
@@ -31,6 +33,29 @@ def named_account(agent: str, folder: str) -> str:
     """People name either the folder itself or the value that they give the variable."""
     suffix, folder = FOLDERS[agent][1], real_folder(folder)
     return os.path.join(folder, suffix) if suffix not in ("", os.path.basename(folder)) else folder
+
+
+def configured_accounts() -> dict[str, list[str]]:
+    """`[transcripts]` of config.toml."""
+    path = os.path.join(home_folder(), "config.toml")
+    if not os.path.exists(path):
+        return {}
+    from pathlib import Path
+
+    from baker.errors import in_file
+    from baker.formats.table import Table
+    from baker.formats.text import read_bytes
+
+    with in_file(path):
+        table = Table.parse(path, read_bytes(Path(path)) or b"").table("transcripts")
+    table.allow_only(*FOLDERS)
+    accounts = {}
+    for agent in table.data:
+        folders = [os.path.expanduser(os.path.expandvars(f.strip())) for f in table.strings(agent)]
+        if not all(map(os.path.isabs, folders)):
+            raise table.error(agent, "a folder here must be a full path", "Start it with ~/ or /.")
+        accounts[agent] = [named_account(agent, folder) for folder in folders]
+    return accounts
 
 
 def real_folder(path: str) -> str:

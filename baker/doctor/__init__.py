@@ -1,0 +1,1 @@
+"""Checks of a project's set-up and memory. Each yields findings and writes nothing."""
