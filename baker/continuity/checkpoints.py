@@ -7,7 +7,7 @@ import time
 
 from baker.continuity import accounts
 from baker.continuity.excerpt import excerpt, one_line
-from baker.continuity.private_files import checkpoint_folder
+from baker.continuity.private_files import CHECKPOINTS, checkpoint_folder
 from baker.continuity.sessions import add_what_hooks_saw, dump_session, load_session, scrub
 from baker.transcripts import READERS, read_session
 from baker.transcripts.accounts import FOLDERS, current_account
@@ -15,7 +15,7 @@ from baker.transcripts.session import AGENT, FINISHED, LIMIT, USER, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator
     from typing import Any
 
     from baker.continuity.event import Event
@@ -25,12 +25,16 @@ FORMAT = 1
 KEPT = 20
 
 
-def stored_checkpoints(root: str, skipped: list[str]) -> Iterator[dict[str, Any]]:
-    """Newest first."""
+def stored_checkpoints(
+    root: str, skipped: list[str], foreign: Collection[str] = ()
+) -> Iterator[dict[str, Any]]:
+    """Newest first. `foreign` paths, from the root, are passed over."""
     folder = checkpoint_folder(root)
     if folder.is_link:
         skipped.append(f"{folder.path}: it is a link")
     for name in reversed(folder.names(".json")):
+        if f"{CHECKPOINTS}/{name}" in foreign:
+            continue
         checkpoint = folder.read_json(name)
         if checkpoint.get("format") == FORMAT:
             yield checkpoint

@@ -7,6 +7,7 @@ from baker.continuity.excerpt import one_line
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.hot_note import HOT_NOTE, HotNote, read_hot_note
 from baker.continuity.latest import Found, Search
+from baker.continuity.private_files import CHECKPOINTS
 from baker.continuity.repository import RepositoryState
 from baker.continuity.task import Task, task_of
 from baker.errors import BakerError
@@ -51,7 +52,7 @@ def gather(root: Path, search: Search, found: Found | None, repository: Reposito
         saved_branch=one_line(str(saved_branch or ""), 200),
         saved_time=one_line(str(checkpoint.get("time", "")), 40),
         skipped=[one_line(message, 400) for message in dict.fromkeys(search.skipped)],
-        searched=[str(root / HOT_NOTE), str(root / ".baker/checkpoints"), *places],
+        searched=[str(root / HOT_NOTE), str(root / CHECKPOINTS), *places],
     )
 
 

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from baker.continuity import accounts
 from baker.continuity.checkpoints import stored_checkpoints
+from baker.continuity.private_files import CHECKPOINTS
+from baker.continuity.repository import came_with_clone
 from baker.continuity.sessions import add_what_hooks_saw, load_session, scrub
 from baker.errors import BakerError
 from baker.transcripts import READERS, find_sessions
 from baker.transcripts.accounts import FOLDERS, configured_accounts
+from baker.transcripts.aider import HISTORY as AIDER_HISTORY
 from baker.transcripts.session import Session
 
 TRANSCRIPT, CHECKPOINT = "transcript", "checkpoint"
@@ -23,10 +26,14 @@ class Search:
     def __init__(self, root: str, only_agent: str | None = None, except_session: str = "") -> None:
         self._root = root
         self._except = except_session
-        self.skipped: list[str] = []
+        # A teammate's or a stranger's session must not pass for this user's words.
+        self._foreign = came_with_clone(root, CHECKPOINTS, AIDER_HISTORY)
+        self.skipped = [
+            f"{path}: it came from git, not from here" for path in sorted(self._foreign)
+        ]
         # Each agent with the folder that was searched for it.
         self.places = self._places([a for a in READERS if only_agent in (None, a)])
-        stored = stored_checkpoints(root, self.skipped)
+        stored = stored_checkpoints(root, self.skipped, self._foreign)
         self.checkpoints = [c for c in stored if only_agent in (None, c.get("agent"))]
 
     def sessions(self) -> list[Found]:
@@ -59,6 +66,8 @@ class Search:
         return not is_excepted and bool(session.first_request or session.messages)
 
     def _last_in(self, agent: str, account: str) -> Session | None:
+        if agent == "aider" and AIDER_HISTORY in self._foreign:
+            return None
         try:
             sessions = find_sessions(agent, account, self._root, self.skipped)
             return next(filter(self._counts, sessions), None)

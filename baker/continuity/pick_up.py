@@ -19,6 +19,7 @@ def pick_up(root: str, event: Event) -> str:
     found = search.latest()
     if not found or found.session.ending == FINISHED or not log.claim(found.session):
         return ""
+    from baker.agents import AGENTS
     from baker.continuity.brief import write_brief
     from baker.continuity.handoff import gather
     from baker.continuity.repository import RepositoryState
@@ -27,7 +28,8 @@ def pick_up(root: str, event: Event) -> str:
     brief = write_brief(handoff)
     log.save(brief.id, brief.text, handoff.task)
     log.note_receiver(event.session_id, brief.id)
-    return _as_hook_output(event.agent, brief.text)
+    launch = AGENTS[event.agent].launch if event.agent in AGENTS else None
+    return _as_hook_output(event.agent, launch.defuse(brief.text) if launch else brief.text)
 
 
 def _as_hook_output(agent: str, text: str) -> str:

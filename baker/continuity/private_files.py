@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+CHECKPOINTS = ".baker/checkpoints"
 _SIZE_LIMIT = 1024 * 1024
 
 
@@ -82,7 +83,7 @@ class PrivateFolder:
 
 
 def checkpoint_folder(root: str, *inner: str) -> PrivateFolder:
-    return PrivateFolder(root, ".baker/checkpoints", *inner)
+    return PrivateFolder(root, CHECKPOINTS, *inner)
 
 
 def machine_folder(*inner: str) -> PrivateFolder:

@@ -129,6 +129,16 @@ class RepositoryState:
         return next(found, None)
 
 
+def came_with_clone(root: str, *paths: str) -> set[str]:
+    """The files at or below `paths` that git tracks and that nothing here has changed."""
+    try:
+        listing = _Git(root, "ls-files -z -t --cached --modified --", *paths)
+    except OSError:
+        return set()
+    lines = listing.fields(time.monotonic() + _DEADLINE_SECONDS)
+    return {line[2:] for line in lines if line[0] == "H" and f"C {line[2:]}" not in lines}
+
+
 def _spawn(command: list[str], environment: dict[str, str], output: int) -> int:
     if not hasattr(os, "posix_spawnp"):
         from subprocess import DEVNULL, Popen

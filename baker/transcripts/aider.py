@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from baker.transcripts.sources import Depth
 
-_HISTORY = ".aider.chat.history.md"
+HISTORY = ".aider.chat.history.md"
 _HEADING = b"\n# aider chat started at "
 _BLOCK = 256 * 1024
 _HEAD = 32 * 1024
@@ -39,7 +39,7 @@ def read(account: str, root: str, session_id: str, path: str) -> Session | None:
 
 
 def _sessions(root: str, depth: Depth, skipped: list[str]) -> Iterator[Session]:
-    path = os.path.join(root, _HISTORY)
+    path = os.path.join(root, HISTORY)
     if not os.path.lexists(path):
         return
     try:

@@ -29,6 +29,9 @@ _OPENING_MESSAGES = 10
 # What opening a row costs, in bytes of JSON that could have been parsed in that time.
 _ROW_COST = 1024
 _SKIM_COST = 8 * 1024
+_EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
+# A shorter wait is an ordinary retry, and says nothing about when a limit ends.
+_SHORTEST_RESET_SECONDS = 60
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 
@@ -183,16 +186,19 @@ def _assistant(digest: Digest, message: Record) -> None:
     digest.model(string(message, "modelID"))
     used = message.get("tokens")
     digest.tokens(integer(used, "input"), integer(used, "output"), integer(used, "cache", "read"))
+    # A patch part lists all that changed during the step, a test run's leftovers included.
+    names_its_edits = any(part.get("tool") in _EDIT_TOOLS for part in message["parts"])
     for part in message["parts"]:
         if part.get("type") == "tool":
             _tool(digest, string(part, "tool"), part.get("state"))
-        elif part.get("type") == "patch":
+        elif part.get("type") == "patch" and not names_its_edits:
             for path in items(part, "files"):
                 digest.edited(string(path))
     is_summary = message.get("summary") is True
     (digest.summary if is_summary else digest.agent)(_text(message))
     if error := field(message, "error", "data"):
         wait = _retry_after(field(error, "responseHeaders"), digest.session.updated)
+        wait = wait if wait and wait >= _SHORTEST_RESET_SECONDS else None
         digest.failed(string(error, "message"), field(error, "statusCode") == 429, wait)
     elif not is_summary:
         done = field(message, "time", "completed") and not message.get("error")

@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from test_gemini_reader import (
+from recordings import (
     FOLLOW_UP,
     REQUEST,
     Account,

@@ -1,15 +1,22 @@
-import json
 import os
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from claude_writer import (
+    Account,
+    agent,
+    call,
+    compaction,
+    edit,
+    error,
+    queued,
+    reading,
+    result,
+    shell,
+    user,
+)
+from recordings import said
+from written import NOON, dump, slug
 
-from baker.transcripts import find_sessions, read_session
-
-FIXTURES = Path(__file__).parent / "fixtures/claude"
 REQUEST = "Make the invoice job skip tenants on a free plan. Do not touch LegacyBillingService."
 CORRECTION = "Good. Now add the tests; a tenant with no plan counts as free."
 QUESTION = "billable() now skips free-plan tenants. Shall I write the tests next?"
@@ -18,241 +25,11 @@ TODOS = [
     ("in_progress", "Write tests for the filter"),
     ("pending", "Document the rule in README"),
 ]
-NOON = 1798200000
-
-
-def dump(record):
-    return json.dumps(record, separators=(",", ":")) + "\n"
-
-
-def said(session, speaker="user"):
-    return [text for who, text in session.messages if who == speaker]
-
-
-def wrongly_typed(value):
-    """Copies of a record, each with one field at any depth replaced."""
-    for key in value if isinstance(value, dict) else range(len(value)):
-        inner = wrongly_typed(value[key]) if isinstance(value[key], dict | list) else ()
-        for replacement in (None, 7, "x", [[]], {"x": {}}, *inner):
-            changed = value.copy()
-            changed[key] = replacement
-            yield changed
-
-
-def assert_well_typed(session):
-    texts = [session.id, session.model, session.first_request, session.ending_detail]
-    texts += [text for pair in session.messages + session.todos for text in pair]
-    texts += [*session.files, session.summary]
-    for command, code, output in session.commands:
-        texts += [command, output]
-        assert code is None or type(code) is int
-    assert all(isinstance(text, str) for text in texts)
-    assert all(type(count) is int for count in session.tokens.values())
-
-
-def slug(folder):
-    return re.sub("[^A-Za-z0-9]", "-", str(folder))
-
-
-def user(content, **fields):
-    return {"type": "user", "message": {"role": "user", "content": content}, **fields}
-
-
-def reply(block, stop, model="claude", **fields):
-    message = {"role": "assistant", "model": model, "content": [block], "stop_reason": stop}
-    return {"message": message, "type": "assistant", **fields}
-
-
-def agent(text, stop="end_turn", **fields):
-    return reply({"type": "text", "text": text}, stop, **fields)
-
-
-def error(text, **fields):
-    return agent(text, "stop_sequence", model="<synthetic>", isApiErrorMessage=True, **fields)
-
-
-def call(call_id, name, arguments, **fields):
-    block = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
-    return reply(block, "tool_use", **fields)
-
-
-def result(call_id, content="", failed=False, **fields):
-    block = {"tool_use_id": call_id, "type": "tool_result", "content": content, "is_error": failed}
-    return user([block], **fields)
-
-
-def shell(command, code, output):
-    content = f"Exit code {code}\n{output}" if code else output
-    return [call(command, "Bash", {"command": command}), result(command, content, code != 0)]
-
-
-def edit(path, failed=False):
-    details = "Error" if failed else {"filePath": path}
-    return [
-        call(path, "Edit", {"file_path": path}),
-        result(path, "", failed, toolUseResult=details),
-    ]
-
-
-def queued(prompt, kind="human"):
-    attachment = {"type": "queued_command", "prompt": prompt, "origin": {"kind": kind}}
-    return {"attachment": attachment, "type": "attachment"}
-
-
-def compaction(summary):
-    text = f"This session is being continued.\n\nSummary:\n{summary}\n\n"
-    text += "Continue the conversation from where it stopped."
-    boundary = {"parentUuid": None, "type": "system", "subtype": "compact_boundary"}
-    return [boundary, user(text, isCompactSummary=True)]
-
-
-def reading(megabytes):
-    pair = [call("read", "Read", {}), result("read", "x" * 20_000)]
-    return pair * (50 * megabytes)
-
-
-class Account:
-    def __init__(self, base):
-        self.folder, self.root = base / "account", base / "my-app"
-        self.folder.mkdir()
-        self.root.mkdir()
-        self.skipped = []
-
-    def find(self):
-        self.skipped = []
-        return list(find_sessions("claude", str(self.folder), str(self.root), self.skipped))
-
-    def read(self, session_id, path=""):
-        return read_session("claude", str(self.folder), str(self.root), session_id, str(path))
-
-    def session(self, *records):
-        """The session in these records, which a hook and a handoff must read alike."""
-        path = self.write(*records)
-        [session] = self.find()
-        assert vars(self.read("one", path)) == vars(session)
-        assert self.skipped == []
-        return session
-
-    def copy(self, sample):
-        for source in (FIXTURES / sample).rglob("*.json*"):
-            name = str(source.relative_to(FIXTURES / sample))
-            target = self.folder / name.replace("-home-dev-my-app", slug(self.root))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(source.read_bytes().replace(b"/home/dev/my-app", bytes(self.root)))
-        return max(self.folder.rglob("*.jsonl"), key=os.path.getsize)
-
-    def write(self, *records, name="one", cwd=None, folder=None, time=NOON):
-        cwd = str(cwd or self.root)
-        path = self.folder / "projects" / (folder or slug(cwd)) / f"{name}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lines, parent = [], None
-        for number, record in enumerate(records):
-            record = {"parentUuid": parent, "isSidechain": False, "cwd": cwd} | record
-            parent = record.setdefault("uuid", f"u{number}")
-            lines.append(dump(record | {"timestamp": time}))
-        path.write_text("".join(lines))
-        return path
 
 
 @pytest.fixture
 def account(tmp_path):
-    return Account(tmp_path.resolve())
-
-
-@pytest.mark.parametrize("sample", ["billing", "older-billing"])
-def test_a_half_written_last_line_changes_nothing(account, sample):
-    path = account.copy(sample)
-    [before] = account.find()
-    path.write_bytes(path.read_bytes() + dump(user("cut off")).encode()[:-9])
-    assert [vars(session) for session in account.find()] == [vars(before)]
-
-
-@pytest.mark.parametrize("sample", ["billing", "older-billing"])
-def test_wrongly_typed_fields_raise_nothing(account, sample):
-    path = account.copy(sample)
-    lines = path.read_text().splitlines(keepends=True)
-    variants = [[dump(changed) for changed in wrongly_typed(json.loads(line))] for line in lines]
-    for turn in range(max(map(len, variants))):
-        for step in (2, 3):
-            mixed = [
-                variants[n][turn % len(variants[n])] if n % step == 1 else line
-                for n, line in enumerate(lines)
-            ]
-            path.write_text("".join(mixed))
-            for session in account.find():
-                assert_well_typed(session)
-        path.write_text("".join(each[turn % len(each)] for each in variants))
-        for session in account.find():
-            assert_well_typed(session)
-
-
-def test_keeps_the_first_request_and_the_latest_of_the_rest_unshortened(account):
-    long = "word " * 9000 + "sk-" + "a1" * 20
-    records = []
-    for n in range(30):
-        records += [user(f"ask {n}"), *shell(f"run {n}", 0, "fine"), agent(f"say {n}")]
-    account.write(*records, user(long))
-    [session] = account.find()
-    assert session.first_request == "ask 0"
-    assert said(session) == [*(f"ask {n}" for n in range(11, 30)), long]
-    assert said(session, "agent") == [f"say {n}" for n in range(24, 30)]
-    assert session.commands == [(f"run {n}", 0, "") for n in range(10, 30)]
-
-
-def test_a_subfolder_counts_but_not_a_nested_project_or_a_look_alike(account):
-    (account.root / "nested/.git").mkdir(parents=True)
-    for name, suffix in {"below": "/src", "alike": "-src", "nested": "/nested"}.items():
-        account.write(user(name), name=name, cwd=f"{account.root}{suffix}")
-    assert [(s.id, s.folder) for s in account.find()] == [("below", f"{account.root}/src")]
-    assert account.read("below").id == "below"
-    assert account.read("alike") is None
-    assert account.skipped == []
-
-
-@pytest.mark.parametrize("content", [b"\xff\0junk\n", b'{"kind": "future"}\n'])
-def test_a_transcript_that_cannot_be_understood_is_named(account, content):
-    account.write(user("go"))
-    path = account.write(name="bad")
-    path.write_bytes(content)
-    assert [session.id for session in account.find()] == ["one"]
-    assert account.skipped == [f"{path}: damaged, or in a format that baker does not know"]
-    assert account.read("bad", path) is None
-
-
-def test_a_named_pipe_is_named_and_not_waited_for(account):
-    path = account.write()
-    path.unlink()
-    os.mkfifo(path)
-    assert account.find() == []
-    assert account.skipped == [f"{path}: not a regular file"]
-    assert account.read("one", path) is None
-
-
-@pytest.mark.parametrize("level", [0, 1, 2])
-def test_a_link_out_of_the_account_is_not_followed(account, tmp_path, level):
-    path = account.write(user("go"))
-    link = [path, *path.parents][level]
-    link.symlink_to(link.rename(tmp_path / "elsewhere"))
-    assert account.find() == []
-    assert account.skipped == [f"{link}: a link that leads out of the account folder"]
-    assert account.read("one", path) is None
-    assert account.read("one") is None
-
-
-def test_an_account_with_no_sessions(account):
-    assert account.find() == account.skipped == []
-    assert account.read("one") is None
-
-
-def test_the_reader_imports_little():
-    script = (
-        "import json, os, re, sys; before = set(sys.modules); re.compile = None\n"
-        "import baker.transcripts.claude\n"
-        'print(*(name for name in set(sys.modules) - before if not name.startswith("baker")))'
-    )
-    command = [sys.executable, "-S", "-c", script]
-    output = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
-    assert set(output.split()) <= {"__future__"}
+    return Account(tmp_path.resolve() / "account", tmp_path.resolve() / "my-app")
 
 
 def test_the_current_sample(account):

@@ -1,5 +1,5 @@
 import pytest
-from test_gemini_reader import (
+from recordings import (
     CONVERSATION,
     REQUEST,
     TODOS,

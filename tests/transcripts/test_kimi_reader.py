@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from test_gemini_reader import (
+from recordings import (
     CONVERSATION,
     FOLLOW_UP,
     REQUEST,

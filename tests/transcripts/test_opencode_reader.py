@@ -3,7 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from test_gemini_reader import (
+from recordings import (
     CONVERSATION,
     REQUEST,
     TODOS,
@@ -62,7 +62,7 @@ def test_task_sample(account):
     assert session.files == [f"{account.root}/test_billing.py", f"{account.root}/billing.py"]
     assert session.tokens == {"input": 6000, "output": 200, "cached": 0}
     assert (session.ending, session.ending_detail) == (LIMIT, "You exceeded your current quota.")
-    assert session.resets_at == session.updated + 1
+    assert session.resets_at is None
     assert_failing_test(session)
     assert vars(account.read(ID)) == vars(session)
 
@@ -105,6 +105,7 @@ def test_compaction_synthetic_parts_and_quotes(account, database):
         ({"retry-after-ms": "60000"}, 1798221060),
         ({"retry-after": "Sat, 26 Dec 2026 00:00:00 GMT"}, 1798243200),
         ({"retry-after": "soon"}, None),
+        ({"retry-after": "2"}, None),
     ],
 )
 def test_retry_after(account, database, headers, resets_at):
