@@ -10,7 +10,9 @@ def test_hook_writes_a_checkpoint(client, workspace):
     assert checkpoints[-1]["git"]["branch"] == "billing"
     session = checkpoints[-1]["session"]
     assert session["first_request"] == story.GOAL
-    assert [message["text"] for message in session["messages"]][-1:] == ["Which plans are free?"]
+    # Copilot's payload lacks the reply, and its transcript gets it only after the hooks have run.
+    if client.name != "copilot":
+        assert session["messages"][-1]["text"] == "Which plans are free?"
     assert session["ending"] == "finished"
     turns = len(client.model.requests)
     assert turns == 1, "a hook made the agent go on"

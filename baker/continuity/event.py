@@ -27,7 +27,9 @@ class Event:
         self.source = self._text("source")
         self.agent = self._sender(hinted_agent)
         self.prompt = _typed(self._text("prompt") or _last(payload.get("input-messages")))
-        self.starts_turn = self.name in ("UserPromptSubmit", "BeforeAgent")
+        # Copilot's payloads do not name their event.
+        is_bare_prompt = not self.name and self.agent == "copilot" and bool(self.prompt)
+        self.starts_turn = is_bare_prompt or self.name in ("UserPromptSubmit", "BeforeAgent")
         self.reply = ""
         self.todos = self._plan()
         # Empty when the event does not say how the turn stands.
@@ -74,6 +76,8 @@ class Event:
                 self.ending_detail = str(retry.get("message") or "")
         elif self.name == "stop":
             self.ending = FINISHED if payload.get("status") == "completed" else INTERRUPTED
+        elif self.agent == "copilot" and self._text("stopReason", "stop_reason") == "end_turn":
+            self.ending = FINISHED
         elif self.name == "afterAgentResponse":
             self.reply = self._text("text")
         elif reply and reply != "[no response text]" and self.name != "SubagentStop":

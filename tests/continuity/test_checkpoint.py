@@ -235,3 +235,14 @@ def test_the_hook_imports_nothing_heavy(ready, claude):
 
     assert "baker.transcripts.claude" in loaded
     assert {name for name in loaded - allowed if not name.startswith("baker")} == set()
+
+
+def test_copilots_prompt_is_saved_before_its_transcript_exists(ready):
+    common = {"sessionId": "one", "timestamp": 1, "cwd": str(ready.root)}
+    checkpoint(ready, common | {"prompt": REQUEST}, "--agent", "copilot")
+    checkpoint(ready, common | {"stopReason": "end_turn"}, "--agent", "copilot")
+    sessions = [each["session"] for each in saved(ready)]
+    assert [(s["first_request"], s["ending"]) for s in sessions] == [
+        (REQUEST, "interrupted"),
+        (REQUEST, "finished"),
+    ]
