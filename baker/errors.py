@@ -26,6 +26,22 @@ class UsageError(BakerError):
     exit_code = 2
 
 
+class MarkerError(BakerError):
+    """A block's markers are broken."""
+
+
+class SecretError(BakerError):
+    """A credential stands where it would be shared."""
+
+
+class MachineError(BakerError):
+    """The cause lies with this machine, and no commit could mend it."""
+
+
+class StaleError(BakerError):
+    """Someone else wrote first. Trying again may succeed."""
+
+
 @contextmanager
 def in_file(path: str) -> Iterator[None]:
     """Name the file in errors raised by code that sees only its text."""

@@ -10,6 +10,14 @@ def baker_home() -> Path:
     return Path(home_folder())
 
 
+def home_label(path: Path | str) -> str:
+    """A path as people write it, with ~ for the home folder."""
+    for home in (Path.home(), Path.home().resolve()):
+        if Path(path).is_relative_to(home):
+            return Path("~", Path(path).relative_to(home)).as_posix()
+    return Path(path).as_posix()
+
+
 def state_folder() -> Path:
     return baker_home() / "state"
 

@@ -14,6 +14,10 @@ class McpFile(NamedTuple):
     # Other names that the agent accepts; baker edits the one that the project already has.
     other_paths: tuple[str, ...] = ()
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, *self.other_paths)
+
 
 class Launch(NamedTuple):
     """How to start the agent in a terminal."""
@@ -25,6 +29,35 @@ class Launch(NamedTuple):
     prompt_takers: tuple[str, ...] = ()
     # Keeps the client from treating part of the prompt as an instruction to itself.
     defuse: Callable[[str], str] = str
+
+
+class Reading(NamedTuple):
+    """How the agent finds instructions, in each folder from the project's top to its own."""
+
+    names: tuple[str, ...] = ("AGENTS.md",)
+    # Then the first that exists hides the others.
+    first_only: bool = False
+    top_only: bool = False
+    follows_imports: bool = False
+    # Read only where the agent finds none of `names` in any folder.
+    fallback: str | None = None
+    # Bytes of the project's instructions that the agent keeps.
+    limit: int | None = None
+    # Where it finds skills besides the folder that baker fills.
+    other_skills: tuple[str, ...] = ()
+
+
+class UserFiles(NamedTuple):
+    """What the agent reads from the user's own folder, in every project."""
+
+    # The agent counts as installed when this exists.
+    folder: str
+    # Each is below that folder, unless it starts with ~.
+    rules: str | None = None
+    skills: str | None = "~/.agents/skills"
+    hooks: str | None = None
+    # Characters of rules that the agent reads.
+    rules_limit: int | None = None
 
 
 class Agent(NamedTuple):
@@ -47,6 +80,8 @@ class Agent(NamedTuple):
     hooks_file: str | None = None
     hook_approval: str | None = None
     launch: Launch | None = None
+    user_files: UserFiles | None = None
+    reading: Reading = Reading()
 
 
 SHARED_MCP_FILE = McpFile(".mcp.json", "mcpServers")

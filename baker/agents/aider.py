@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch
+from baker.agents.agent import Agent, Launch, Reading
 
 CONFIG_FILE = ".aider.conf.yml"
 
@@ -10,4 +10,5 @@ AGENT = Agent(
     skills=None,
     settings_files=(CONFIG_FILE,),
     launch=Launch("aider", None, ("-m", "--message")),
+    reading=Reading((), top_only=True),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, UserFiles
 
 AGENT = Agent(
     "amp",
@@ -7,4 +7,5 @@ AGENT = Agent(
     mcp_files=(McpFile(".amp/settings.json", "amp.mcpServers", (".amp/settings.jsonc",)),),
     mcp_approval="approve each of the workspace's MCP servers when asked",
     launch=Launch("amp", None, ("-x", "--execute")),
+    user_files=UserFiles("~/.config/amp", "AGENTS.md", "~/.config/agents/skills"),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile, without_variables
+from baker.agents.agent import Agent, Launch, McpFile, UserFiles, without_variables
 
 _MCP_FILE = McpFile(".agents/mcp_config.json", "mcpServers")
 
@@ -9,4 +9,5 @@ AGENT = Agent(
     mcp_files=(_MCP_FILE,),
     cannot_express=without_variables,
     launch=Launch("agy"),
+    user_files=UserFiles("~/.gemini/antigravity-cli", "~/.gemini/GEMINI.md", None),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, Reading, UserFiles
 
 _SETTINGS = ".claude/settings.json"
 
@@ -14,4 +14,10 @@ AGENT = Agent(
     settings_files=(_SETTINGS,),
     hooks_file=_SETTINGS,
     launch=Launch("claude", ("--",)),
+    user_files=UserFiles("~/.claude", "CLAUDE.md", "skills", "settings.json"),
+    reading=Reading(
+        ("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "CLAUDE.local.md"),
+        follows_imports=True,
+        fallback="AGENTS.md",
+    ),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch
+from baker.agents.agent import Agent, Launch, UserFiles
 
 AGENT = Agent(
     "cline",
@@ -6,4 +6,5 @@ AGENT = Agent(
     signs=(".cline", ".clinerules"),
     skills=None,
     launch=Launch("cline"),
+    user_files=UserFiles("~/.cline", "~/.agents/AGENTS.md", None),
 )

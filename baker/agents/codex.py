@@ -1,6 +1,6 @@
 import re
 
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
 from baker.agents.server import Server, why_not_forwardable
 
 # Codex drops whatever follows this many bytes of instructions.
@@ -24,4 +24,11 @@ AGENT = Agent(
     hooks_file=".codex/hooks.json",
     hook_approval="start it once and approve baker's hooks, which it skips until then",
     launch=Launch("codex", ("--",)),
+    user_files=UserFiles("~/.codex", "AGENTS.md", hooks="hooks.json"),
+    reading=Reading(
+        ("AGENTS.override.md", "AGENTS.md"),
+        first_only=True,
+        limit=INSTRUCTIONS_LIMIT,
+        other_skills=(".codex/skills",),
+    ),
 )

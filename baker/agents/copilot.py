@@ -1,4 +1,4 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, McpFile
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, McpFile, Reading, UserFiles
 
 AGENT = Agent(
     "copilot",
@@ -9,4 +9,10 @@ AGENT = Agent(
     mcp_approval="trust the folder, and in VS Code each server, when asked",
     hooks_file=".github/hooks/baker.json",
     launch=Launch("copilot", ("-i",), ("-i", "-p", "--prompt")),
+    user_files=UserFiles("~/.copilot", "copilot-instructions.md", hooks="hooks/baker.json"),
+    reading=Reading(
+        (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+        follows_imports=True,
+        other_skills=(".github/skills", ".claude/skills"),
+    ),
 )

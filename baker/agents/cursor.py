@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
 
 AGENT = Agent(
     "cursor",
@@ -9,4 +9,8 @@ AGENT = Agent(
     mcp_approval="switch the project's servers on in its MCP settings",
     hooks_file=".cursor/hooks.json",
     launch=Launch("cursor-agent", ()),
+    user_files=UserFiles("~/.cursor", hooks="hooks.json"),
+    reading=Reading(
+        ("AGENTS.md", ".cursorrules"), other_skills=(".cursor/skills", ".claude/skills")
+    ),
 )

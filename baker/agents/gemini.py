@@ -1,6 +1,6 @@
 from typing import Any
 
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
 from baker.formats import values
 
 SETTINGS_FILE = ".gemini/settings.json"
@@ -26,4 +26,6 @@ AGENT = Agent(
     start_advice="start it in the project's top folder, and trust the folder when asked",
     hooks_file=SETTINGS_FILE,
     launch=Launch("gemini", ("-i",), ("-i", "-p", "--prompt"), _escape_file_references),
+    user_files=UserFiles("~/.gemini", "GEMINI.md", hooks="settings.json"),
+    reading=Reading(("GEMINI.md",), follows_imports=True, other_skills=(".gemini/skills",)),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, UserFiles
 from baker.agents.server import Server, why_not_forwardable
 
 
@@ -14,4 +14,5 @@ AGENT = Agent(
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked",
     launch=Launch("kimi", None, ("-p", "--prompt")),
+    user_files=UserFiles("~/.kimi-code", "AGENTS.md"),
 )

@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile
+from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
 
 _CONFIG = McpFile("opencode.json", "mcp", ("opencode.jsonc", ".opencode/opencode.json"))
 
@@ -9,4 +9,10 @@ AGENT = Agent(
     mcp_files=(_CONFIG,),
     hooks_file=".opencode/plugins/baker.js",
     launch=Launch("opencode", ("--prompt",), ("--prompt", "run")),
+    user_files=UserFiles("~/.config/opencode", "AGENTS.md", hooks="plugins/baker.js"),
+    reading=Reading(
+        ("AGENTS.md", "CLAUDE.md"),
+        first_only=True,
+        other_skills=(".opencode/skills", ".claude/skills"),
+    ),
 )

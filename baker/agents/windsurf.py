@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, McpFile, without_variables
+from baker.agents.agent import Agent, McpFile, UserFiles, without_variables
 
 AGENT = Agent(
     "windsurf",
@@ -7,4 +7,5 @@ AGENT = Agent(
     skills=None,
     mcp_files=(McpFile(".devin/mcp_config.json", "mcpServers"),),
     cannot_express=without_variables,
+    user_files=UserFiles("~/.codeium/windsurf", "memories/global_rules.md", None, rules_limit=6000),
 )

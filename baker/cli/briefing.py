@@ -2,23 +2,21 @@
 
 from pathlib import Path
 
-from baker.agents import AGENTS
+from baker.agents import agent_named
 from baker.cli.output import say, warning
 from baker.continuity.brief import Brief
 from baker.continuity.handoff import Handoff, gather
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.latest import Search
 from baker.continuity.repository import RepositoryState
-from baker.errors import BakerError, UsageError, suggest
+from baker.errors import BakerError
 from baker.project.root import require_root
 
 _SKIPS_SHOWN = 5
 
 
 def known_agent(name: str) -> str:
-    if name.lower() not in AGENTS:
-        raise UsageError(f"unknown agent '{name}'", suggest(name, AGENTS))
-    return name.lower()
+    return agent_named(name).name
 
 
 def gather_here(source: str | None) -> Handoff:

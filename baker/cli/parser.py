@@ -18,12 +18,15 @@ COMMANDS = {
     "sync": "bring generated text up to date, keeping your edits",
     "undo": "put back the exact bytes from before the last change",
     "eject": "take baker out of the project, keeping notes and memory",
+    "doctor": "check the set-up and the memory",
+    "memory": "add, list, search, verify, promote and view notes",
+    "global": "give every agent your own rules, skills and hooks",
     "checkpoint": "save a snapshot of the work in hand",
     "handoff": "print a brief from which any agent can continue",
     "resume": "start an agent with that brief",
     "list": "list the projects on this machine",
     "recipes": "list the recipes and where they come from",
-    "agents": "list the agents and what each one gets",
+    "agents": "list the agents, or show what one of them loads here",
     "completion": "print a shell completion script",
 }
 ALIASES = {"upgrade": "sync"}

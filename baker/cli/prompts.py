@@ -22,8 +22,9 @@ def ask_recipe(recipes: Sequence[Recipe], default: str, *, detected: bool) -> st
         remark = " (detected)" if detected and name == default else ""
         title = f"{name:{width}}  {printable(recipe.description)}{remark}"
         choices.append(questionary.Choice(title, name))
-    start = default if default in visible else None
-    return str(_ask(questionary.select("Recipe", choices, default=start)))
+    if default not in visible:
+        choices.append(questionary.Choice(printable(default), default))
+    return str(_ask(questionary.select("Recipe", choices, default=default)))
 
 
 def ask_agents(offered: Sequence[str]) -> tuple[str, ...]:
@@ -52,6 +53,11 @@ def ask_one(question: str, titles: Sequence[str]) -> int:
 
 def ask_trust() -> bool:
     return bool(_ask(questionary.confirm("Trust this code?", default=False)))
+
+
+def ask_user_hooks() -> bool:
+    question = "Add checkpoint hooks to your agents' own settings, so that they work in subfolders?"
+    return bool(_ask(questionary.confirm(question, default=False)))
 
 
 def ask_apply(show_diff: Callable[[], None]) -> bool:

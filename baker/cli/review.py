@@ -1,6 +1,7 @@
 """The steps that every writing command shares: recover, plan, show, ask, apply."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from baker.errors import BakerError
 from baker.project.git import Worktree
 from baker.scaffold.apply.journal import find_interrupted
 from baker.scaffold.ledger import save_ignored_bases
-from baker.scaffold.plan import Plan
+from baker.scaffold.plan import Conflict, Plan, Side
 from baker.scaffold.registry import update_registry
 from baker.scaffold.sync import Request, plan_sync
 from baker.scaffold.trust import remember
+
+Choices = dict[Conflict, Side | None]
 
 
 class Mode(NamedTuple):
@@ -35,6 +38,11 @@ class Mode(NamedTuple):
     def writes(self) -> bool:
         return not (self.dry_run or self.check)
 
+    @property
+    def program(self) -> str:
+        """What the commands that go with this one start with."""
+        return "baker global" if self.command.startswith("global") else "baker"
+
 
 def recover_first(start: Path, mode: Mode) -> bool:
     """Take back an apply that was cut off. Returns whether there was one."""
@@ -52,6 +60,11 @@ def recover_first(start: Path, mode: Mode) -> bool:
 
 
 def review_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
+    return review(agreed_plan(request, worktree, mode), mode)
+
+
+def agreed_plan(request: Request, worktree: Worktree, mode: Mode) -> Plan:
+    """The plan, with the user's answers on trust and conflicts."""
     plan = plan_sync(request, worktree)
     if mode.asks and plan.untrusted:
         from baker.cli.prompts import ask_trust
@@ -60,20 +73,46 @@ def review_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
         if ask_trust():
             request = request._replace(trusted=plan.untrusted)
             plan = plan_sync(request, worktree)
-    while mode.asks and (open_ones := [c for c in plan.conflicts if c not in request.choices]):
+    return settle_conflicts(
+        plan, lambda choices: plan_sync(request._replace(choices=choices), worktree), mode
+    )
+
+
+def settle_conflicts(plan: Plan, replan: Callable[[Choices], Plan], mode: Mode) -> Plan:
+    choices: Choices = {}
+    while mode.asks and (open_ones := [c for c in plan.conflicts if c not in choices]):
         from baker.cli.prompts import ask_side
 
-        choices = dict(request.choices)
         for conflict in open_ones:
             plan_view.show_conflict(conflict)
             choices[conflict] = ask_side()
-        request = request._replace(choices=choices)
-        plan = plan_sync(request, worktree)
-    return review(plan, mode)
+        plan = replan(choices)
+    return plan
+
+
+def review_undo(roots: list[Path], mode: Mode) -> int:
+    from baker.scaffold.apply.undo import plan_undo
+
+    if not (undo := plan_undo(roots)):
+        say("Nothing to undo: this machine has no record of a change here.")
+        return 0
+    if undo.plan.is_complete:
+        say(f"Undoing {undo.description}:")
+    return review(undo.plan, mode, undo.number if undo.plan.is_complete else None)
 
 
 def review(plan: Plan, mode: Mode, undoes: int | None = None) -> int:
-    """Show the plan and, with the user's leave, apply it. Returns the exit code."""
+    """Carry the plan out. Returns the exit code."""
+    applied = carry_out(plan, mode, undoes)
+    if mode.json:
+        print_json(plan_view.as_json(plan, applied=applied, with_diff=mode.diff))
+    pending = plan.drift if mode.check else plan.changes
+    is_left_undone = bool(pending) and not applied and (mode.check or not mode.dry_run)
+    return int(is_left_undone or not plan.is_complete)
+
+
+def carry_out(plan: Plan, mode: Mode, undoes: int | None = None) -> bool:
+    """Show the plan and, with the user's leave, apply it. Returns whether it was applied."""
     pending = plan.drift if mode.check else plan.changes
     if not mode.json:
         _show(plan._replace(changes=pending), mode)
@@ -83,16 +122,13 @@ def review(plan: Plan, mode: Mode, undoes: int | None = None) -> int:
 
         apply_changes(plan.root, mode.command, plan.changes + plan.state_changes, undoes)
         remember(plan.trust_source, plan.trusted)
-    if mode.writes and (applied or not pending):
+    if mode.writes and (applied or not pending) and mode.program == "baker":
         _register(plan.root)
     if mode.writes and not pending and not undoes:
         save_ignored_bases(plan.state_changes)
-    if mode.json:
-        print_json(plan_view.as_json(plan, applied=applied, with_diff=mode.diff))
-    else:
+    if not mode.json:
         _conclude(plan, mode, len(pending), applied)
-    is_left_undone = bool(pending) and not applied and (mode.check or not mode.dry_run)
-    return int(is_left_undone or not plan.is_complete)
+    return applied
 
 
 def _show(plan: Plan, mode: Mode) -> None:
@@ -128,7 +164,7 @@ def _register(root: Path) -> None:
 def _conclude(plan: Plan, mode: Mode, count: int, applied: bool) -> None:
     files = f"{count} file{'s' * (count != 1)}"
     if applied:
-        way_back = "" if mode.command == "undo" else " `baker undo` takes it back."
+        way_back = "" if mode.command.endswith("undo") else f" `{mode.program} undo` takes it back."
         say((f"Changed {files}.", "bold green"), way_back)
     elif count and mode.check:
         say(f"{files} would change. Run `baker sync`.")
@@ -140,10 +176,12 @@ def _conclude(plan: Plan, mode: Mode, count: int, applied: bool) -> None:
     if plan.edited and mode.command == "sync" and not mode.check:
         say(f"Kept your edits and deletions: {', '.join(plan.edited)}.")
         say("To get baker's text back in one of them: `baker sync --restore PATH`.")
+    if plan.edited and mode.command == "global sync":
+        say(f"Kept your edits in {', '.join(plan.edited)}. --force replaces them.")
     if plan.conflicts:
         say(
-            "Your text stays where it conflicts. Run `baker sync` in a terminal to choose, "
-            "or `baker sync --force` to take baker's."
+            f"Your text stays where it conflicts. Run `{mode.program} sync` in a terminal to "
+            f"choose, or `{mode.program} sync --force` to take baker's."
         )
     if plan.untrusted:
         say("The recipe's code was left out. To accept it, run `baker sync --trust`.")

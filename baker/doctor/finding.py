@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from baker.errors import BakerError
+from baker.places import CONFIG_FILE
+
 
 class Severity(StrEnum):
     # Something is broken for the team.
@@ -30,3 +33,6 @@ class Rule(NamedTuple):
 
     def at(self, path: str, line: int | None, message: str, fix: str) -> Finding:
         return Finding(self.code, self.severity, path, line, message, fix)
+
+    def about(self, error: BakerError) -> Finding:
+        return self.at(error.path or CONFIG_FILE, error.line, error.cause, error.remedy)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from baker.errors import BakerError
+from baker.errors import MarkerError
 from baker.formats import markdown
 from baker.formats.text import (
     blank_line_before,
@@ -104,7 +104,7 @@ def unmark_block(text: str, block: Block) -> str:
 def refuse_open_fence(text: str) -> None:
     for fence in markdown.find_fences(text):
         if not fence.closed:
-            raise BakerError(
+            raise MarkerError(
                 "this code fence is never closed, so baker's markers below it would be plain text",
                 "Close the fence.",
                 line=line_at(text, fence.start),
@@ -139,16 +139,16 @@ def _id_of(marker: re.Match[str]) -> str:
 def _refuse_git_conflict(text: str, block: Block, fences: list[markdown.Fence]) -> None:
     for conflict in _GIT_CONFLICT.finditer(text, block.start, block.end):
         if not markdown.fence_at(fences, conflict.start()):
-            raise BakerError(
+            raise MarkerError(
                 f"the block '{block.id}' holds an unresolved git conflict",
                 "Keep either side, then run baker again.",
                 line=line_at(text, conflict.start()),
             )
 
 
-def _unclosed(opener: re.Match[str]) -> BakerError:
+def _unclosed(opener: re.Match[str]) -> MarkerError:
     return _error(opener, f"'baker:begin {_id_of(opener)}' has no matching end", _FIX_MARKERS)
 
 
-def _error(marker: re.Match[str], cause: str, remedy: str) -> BakerError:
-    return BakerError(cause, remedy, line=line_at(marker.string, marker.start()))
+def _error(marker: re.Match[str], cause: str, remedy: str) -> MarkerError:
+    return MarkerError(cause, remedy, line=line_at(marker.string, marker.start()))

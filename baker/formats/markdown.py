@@ -1,10 +1,17 @@
-"""The little Markdown that baker must understand: fences, frontmatter and `@` imports."""
+"""The little Markdown that baker must understand: code, frontmatter and `@` imports."""
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _FENCE = re.compile(r"^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re.MULTILINE)
+# After a paragraph. After a list item, the same indent continues the item.
+_INDENTED_CODE = r"(?m)(^(?![-*+] |\d+[.)] )\S.*\n(?:\r?\n)++)((?:(?: {4}|\t).*\n?(?:\r?\n)*+)++)"
+_INLINE_CODE = (
+    r"(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?![\r\n])){1,2000}?(?<!`)\1(?!`)"
+    r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.{0,2000}?)%%"
+)
 
 
 class Fence(NamedTuple):
@@ -33,6 +40,32 @@ def find_fences(text: str) -> list[Fence]:
 def fence_at(fences: list[Fence], offset: int) -> Fence | None:
     index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
     return fences[index] if index >= 0 and offset < fences[index].end else None
+
+
+def blank_code(text: str) -> str:
+    """Code and comments as spaces, so that what is left is prose at its old offsets."""
+    if "```" in text or "~~~" in text:
+        pieces, position = [], 0
+        for fence in find_fences(text):
+            pieces += [text[position : fence.start], _blank(text[fence.start : fence.end])]
+            position = fence.end
+        text = "".join([*pieces, text[position:]])
+    if "\n    " in text or "\n\t" in text:
+        text = re.sub(_INDENTED_CODE, lambda match: match[1] + _blank(match[2]), text)
+    if "`" in text or "<!--" in text or "%%" in text:
+        text = re.sub(_INLINE_CODE, lambda match: _blank(match[0]), text)
+    return text
+
+
+def code_spans(text: str) -> Iterator[re.Match[str]]:
+    """Inline code, whose content is group 1."""
+    fences = find_fences(text)
+    spans = re.finditer(r"(?<!`)`([^`\n]+)`(?!`)", text)
+    return (span for span in spans if not fence_at(fences, span.start()))
+
+
+def _blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def frontmatter_end(text: str) -> int:

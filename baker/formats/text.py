@@ -22,7 +22,7 @@ class Text(NamedTuple):
         return (self.bom + self.body).encode()
 
 
-def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes | None:
+def read_bytes(path: Path | str, limit: int = SIZE_LIMIT) -> bytes | None:
     """The file's content, or None when there is no such file."""
     try:
         status = os.stat(path)
@@ -32,7 +32,8 @@ def read_bytes(path: Path, limit: int = SIZE_LIMIT) -> bytes | None:
             raise BakerError(
                 f"the file is over the limit of {limit // MEGABYTE} MB", "Make it smaller."
             )
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except FileNotFoundError:
         return None
     except NotADirectoryError:

@@ -50,10 +50,14 @@ class _Node(NamedTuple):
         return self.event.value if isinstance(self.event, yaml.ScalarEvent) else None
 
 
-def load(text: str) -> Any:
+def load(text: str, *, as_text: bool = False) -> Any:
+    """With `as_text`, dates, numbers and the like stay as they were typed."""
     try:
-        _check_limits(text)
-        data = yaml.load(text, yaml.CSafeLoader)
+        # Short text without aliases cannot be large, and needs one of these for each level.
+        is_small = len(text) < 10_000 and "*" not in text
+        if not is_small or sum(map(text.count, "[{-?:")) >= values.NESTING_LIMIT:
+            _check_limits(text)
+        data = yaml.load(text, yaml.CBaseLoader if as_text else yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         # libyaml reads ahead, and can reach its own limit before it reports any bracket.
         if "nesting depth" in str(error.problem):

@@ -56,6 +56,12 @@ class Worktree:
     def shares_below(self, folder: str) -> bool:
         return b"\0%b/" % os.fsencode(folder) in self._listing
 
+    def has_path_ending(self, ending: str) -> bool:
+        """Whether some shared file or folder has this path, from the root or from further down."""
+        name = os.fsencode(ending)
+        forms = (before + name + after for before in (b"\0", b"/") for after in (b"\0", b"/"))
+        return any(form in self._listing for form in forms)
+
     def files_named(self, name: str) -> list[str]:
         """Shared files of that name below the root folder."""
         listing, ending = self._listing, b"/%b\0" % os.fsencode(name)

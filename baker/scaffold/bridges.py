@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from contextlib import suppress
 
 from baker.agents import claude, gemini, zed
@@ -29,6 +30,19 @@ def _bridge_address(path: str) -> Address:
     return Address(path, Kind.BLOCK, ("bridge",))
 
 
+def find_nested_folders(worktree: Worktree, rendered: Iterable[str] = ()) -> list[str]:
+    """The folders with an AGENTS.md of their own."""
+    generated = [path for path in rendered if path.endswith(f"/{INSTRUCTIONS}")]
+    present = [p for p in worktree.files_named(INSTRUCTIONS) if os.path.exists(worktree.root / p)]
+    folders = sorted(set(map(posixpath.dirname, present + generated)))
+    others = tuple(path.removesuffix(CONFIG_FILE) for path in worktree.files_named(CONFIG_FILE))
+    return [
+        folder
+        for folder in folders
+        if _FOREIGN_FOLDERS.isdisjoint(folder.split("/")) and not f"{folder}/".startswith(others)
+    ]
+
+
 class Bridges:
     def __init__(
         self, draft: Draft, worktree: Worktree, ledger: Ledger, report: Report, wanted: Wanted
@@ -53,7 +67,7 @@ class Bridges:
         if self._is_link_stand_in():
             return
         self._move_vendor_text([name for name, unit in templates.items() if unit])
-        self.nested_folders = self._find_nested_folders()
+        self.nested_folders = find_nested_folders(self._worktree, self._wanted.files)
         for folder in ["", *self.nested_folders]:
             for name, unit in templates.items():
                 if unit:
@@ -79,21 +93,6 @@ class Bridges:
                 self.held |= {a for a in self._wanted.units if a.path == INSTRUCTIONS}
                 return True
         return False
-
-    def _find_nested_folders(self) -> list[str]:
-        worktree = self._worktree
-        generated = [path for path in self._wanted.files if path.endswith(f"/{INSTRUCTIONS}")]
-        present = [
-            p for p in worktree.files_named(INSTRUCTIONS) if os.path.exists(worktree.root / p)
-        ]
-        folders = sorted(set(map(posixpath.dirname, present + generated)))
-        others = tuple(p.removesuffix(CONFIG_FILE) for p in worktree.files_named(CONFIG_FILE))
-        return [
-            folder
-            for folder in folders
-            if _FOREIGN_FOLDERS.isdisjoint(folder.split("/"))
-            and not f"{folder}/".startswith(others)
-        ]
 
     def _move_vendor_text(self, bridged: list[str]) -> None:
         """With no AGENTS.md yet, a vendor's file is the project's notes."""

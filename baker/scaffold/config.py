@@ -1,15 +1,17 @@
 """baker.toml: the user's answers."""
 
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from typing import Any, NamedTuple
 
-from baker.agents import AGENTS, DEFAULT_AGENTS
+from baker.agents import AGENTS, DEFAULT_AGENTS, agent_named
 from baker.agents.server import Server
-from baker.errors import BakerError, UsageError, suggest
+from baker.errors import BakerError, UsageError
 from baker.formats.table import Table
+from baker.formats.values import canonical
 from baker.places import CONFIG_FILE
 from baker.scaffold.recipes.probe import fact_value
-from baker.scaffold.servers import read_servers
+from baker.scaffold.servers import as_table, read_servers
 
 STANDARD = "0.1"
 _KEYS = ("standard", "name", "recipe", "agents", "hooks", "mcp", "graph", "doctor", "facts")
@@ -24,6 +26,15 @@ class Config(NamedTuple):
     facts: Mapping[str, Any]
     # The file itself, for errors that name a line of it.
     table: Table
+
+    def digests(self) -> tuple[tuple[str, str], ...]:
+        """Of the settings that decide what is generated, whatever their layout and comments."""
+        servers = {server.name: as_table(server) for server in self.servers}
+        settings = {"agents": self.agents, "hooks": self.hooks, "mcp": servers, "facts": self.facts}
+        return tuple(
+            (key, sha256(canonical(value).encode()).hexdigest()[:12])
+            for key, value in settings.items()
+        )
 
 
 def parse_config(content: bytes, folder_name: str) -> Config:
@@ -54,10 +65,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
 
 def parse_agents(names: Iterable[str]) -> tuple[str, ...]:
     """Agents in baker's own order, from names that may be joined by commas or spaces."""
-    chosen = " ".join(names).replace(",", " ").lower().split()
-    for name in chosen:
-        if name not in AGENTS:
-            raise UsageError(f"unknown agent '{name}'", suggest(name, AGENTS))
+    chosen = [agent_named(name).name for name in " ".join(names).replace(",", " ").split()]
     return tuple(name for name in AGENTS if name in chosen)
 
 

@@ -5,8 +5,9 @@ import stat
 from collections.abc import Collection
 from pathlib import Path
 
-from baker.errors import BakerError, in_file
+from baker.errors import BakerError, MachineError, in_file
 from baker.formats.text import SIZE_LIMIT, read_bytes
+from baker.home import home_label
 from baker.project.paths import resolve_inside
 from baker.scaffold.plan import Change
 
@@ -38,7 +39,9 @@ class Draft:
                 except BakerError as error:
                     # One message for a file in a folder's place, not one for each path below it.
                     if blocker := next(filter(os.path.isfile, target.parents), None):
-                        error.path = blocker.relative_to(self.root).as_posix()
+                        error.path = os.path.normpath(
+                            path + "/.." * (target.parents.index(blocker) + 1)
+                        )
                         error.cause = "baker needs a folder here, and this is a file"
                     raise
         return self._originals[target]
@@ -81,11 +84,11 @@ class Draft:
         target = self.target(path)
         if target.exists() and not _is_writable(target):
             remedy = "Make it writable (chmod u+w) and run baker again."
-            raise BakerError("the file is read-only", remedy, path=path)
+            raise MachineError("the file is read-only", remedy, path=path)
         folder = next(parent for parent in target.parents if parent.exists())
         if not _is_writable(folder):
             remedy = "Make the folder writable and run baker again."
-            raise BakerError(f"the folder {folder.name} is read-only", remedy, path=path)
+            raise MachineError(f"the folder {folder.name} is read-only", remedy, path=path)
 
     def changes(self, ignored: Collection[str] = ()) -> tuple[Change, ...]:
         return tuple(
@@ -93,6 +96,22 @@ class Draft:
             for change in self._changes.values()
             if change.before != change.after or change.mode is not None
         )
+
+
+class HomeDraft(Draft):
+    """The user's own files, named by full path or with ~. People keep dotfiles behind links."""
+
+    def __init__(self) -> None:
+        super().__init__(Path("/"))
+
+    def target(self, path: str) -> Path:
+        return Path(os.path.realpath(os.path.expanduser(path)))
+
+    def real_path(self, path: str) -> str:
+        return home_label(self.target(path))
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(os.path.expanduser(path))
 
 
 def _is_writable(path: Path) -> bool:

@@ -58,6 +58,14 @@ def hook_names(data: dict[str, Any], address: Address) -> list[Any]:
     return [handler_of(hook).get("name") for group in groups for _, hook in _single_hooks(group)]
 
 
+def hook_commands(data: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each hook's event and command."""
+    events = data.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for group in groups if isinstance(groups, list) else ():
+            yield from ((event, _command(hook).strip()) for _, hook in _single_hooks(group))
+
+
 def handler_of(hook: dict[str, Any]) -> dict[str, Any]:
     handler: dict[str, Any] = hook["hooks"][0] if isinstance(hook.get("hooks"), list) else hook
     return handler

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 from baker.agents import AGENTS
 from baker.agents.server import Server
-from baker.errors import BakerError, suggest
+from baker.errors import BakerError, SecretError, suggest
 from baker.formats.table import Table
 from baker.scaffold.config import Config
 from baker.scaffold.cut import Wanted, cut
 from baker.scaffold.recipes.facts import Inspector
 from baker.scaffold.recipes.lookup import FALLBACK_RECIPE
 from baker.scaffold.recipes.recipe import File, Recipe, read_sources
-from baker.scaffold.render.template import INSTRUCTIONS, render
+from baker.scaffold.render.template import INSTRUCTIONS, Render, render
 from baker.scaffold.report import Report
 from baker.scaffold.servers import literal_secret
 from baker.scaffold.trust import Trust
@@ -37,33 +37,13 @@ def derive_goal(
     config: Config, recipe: Recipe | None, inspector: Inspector, trust: Trust, report: Report
 ) -> Goal:
     given = _read_recipe(config, recipe, inspector, report) if recipe else None
-    facts, recipe_servers, sources = given or ({}, [], {})
+    inputs = given or _RecipeInput({}, [], {})
     refused = _with_secrets(config.table, list(config.servers), report)
     if recipe:
-        refused |= _with_secrets(recipe.table, recipe_servers, report)
-    servers = [s for s in (*recipe_servers, *config.servers) if s.name not in refused]
-    name = recipe.name if recipe else FALLBACK_RECIPE
-    about = {
-        "version": recipe.version if recipe else 1,
-        "gitignore": recipe.gitignore if recipe else [],
-        # baker copies the skills itself, from the merged result.
-        "skills": [],
-    }
-    answers = {
-        **{key: value for key, value in facts.items() if key.isidentifier() and key[0] != "_"},
-        "name": config.name,
-        "recipe": name,
-        "agents": config.agents,
-        "hooks": config.hooks,
-        "recipe_index": {name: about},
-        "skill_copies": [],
-        "facts": facts,
-        "servers": [_for_template(server, config.agents, report) for server in servers],
-    }
-    label = recipe.label if recipe else name
-    rendered = render(answers, sources, label)
-    by_name = {server.name: server for server in recipe_servers}
-    wanted = cut(rendered, by_name, label, report)
+        refused |= _with_secrets(recipe.table, inputs.servers, report)
+    servers = [s for s in (*inputs.servers, *config.servers) if s.name not in refused]
+    rendered, wanted = _render(config, recipe, inputs, servers, report)
+    by_name = {server.name: server for server in inputs.servers}
     for address, unit in list(wanted.units.items()):
         if unit.from_recipe and not given:
             del wanted.units[address]
@@ -74,6 +54,41 @@ def derive_goal(
             )
             wanted.units[address] = unit._replace(code=code)
     return Goal(wanted, servers, refused, has_recipe=given is not None)
+
+
+def core_units(config: Config) -> Wanted:
+    """What the core alone would give a project with these settings."""
+    return _render(config, None, _RecipeInput({}, [], {}), [], Report())[1]
+
+
+def _render(
+    config: Config,
+    recipe: Recipe | None,
+    given: _RecipeInput,
+    servers: list[Server],
+    report: Report,
+) -> tuple[Render, Wanted]:
+    name = recipe.name if recipe else FALLBACK_RECIPE
+    about = {
+        "version": recipe.version if recipe else 1,
+        "gitignore": recipe.gitignore if recipe else [],
+        # baker copies the skills itself, from the merged result.
+        "skills": [],
+    }
+    answers = {
+        **{key: v for key, v in given.facts.items() if key.isidentifier() and key[0] != "_"},
+        "name": config.name,
+        "recipe": name,
+        "agents": config.agents,
+        "hooks": config.hooks,
+        "recipe_index": {name: about},
+        "skill_copies": [],
+        "facts": given.facts,
+        "servers": [_for_template(server, config.agents, report) for server in servers],
+    }
+    label = recipe.label if recipe else name
+    rendered = render(answers, given.sources, label)
+    return rendered, cut(rendered, [server.name for server in given.servers], label, report)
 
 
 def _read_recipe(
@@ -119,7 +134,7 @@ def _with_secrets(file: Table, servers: list[Server], report: Report) -> set[str
             table = next(t for t in file.tables("mcp") if t.string("name").strip() == server.name)
             cause = f"the server '{server.name}' holds a literal secret ({secret}) and is left out"
             remedy = "Write ${NAME} in its place and set NAME in your environment."
-            report.problem(table.error(None, cause, remedy))
+            report.problem(SecretError(**vars(table.error(None, cause, remedy))))
             refused.add(server.name)
     return refused
 

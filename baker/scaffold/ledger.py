@@ -10,11 +10,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from baker import __version__
-from baker.errors import BakerError, in_file
+from baker.errors import BakerError, MachineError, in_file
 from baker.formats.text import decode, newline_of, read_bytes, with_newline
 from baker.home import make_state_folder, write_atomically
 from baker.project.git import Worktree
 from baker.scaffold.apply.journal import project_state
+from baker.scaffold.config import Config
 from baker.scaffold.draft import Draft
 from baker.scaffold.lock import (
     LOCK_FILE,
@@ -32,16 +33,18 @@ from baker.scaffold.units import ENTRY_KINDS, Address, Kind, Unit
 
 
 class Ledger:
-    def __init__(self, draft: Draft, worktree: Worktree) -> None:
+    def __init__(self, draft: Draft, worktree: Worktree | None, file: str = LOCK_FILE) -> None:
+        """The user's home has no worktree, and nothing in it counts as ignored."""
         self._draft = draft
+        self._file = file
         self._worktree = worktree
-        self._content = draft.read(LOCK_FILE, LOCK_SIZE_LIMIT)
+        self._content = draft.read(file, LOCK_SIZE_LIMIT)
         self.exists = self._content is not None
-        with in_file(LOCK_FILE):
+        with in_file(file):
             self.lock = parse_lock(decode(self._content).body) if self._content else Lock()
             if is_newer(self.lock.baker, __version__):
                 cause = f"baker {self.lock.baker} wrote this lock, and this is {__version__}"
-                raise BakerError(cause, "Upgrade baker; an older one would undo newer text.")
+                raise MachineError(cause, "Upgrade baker; an older one would undo newer text.")
         self._local_file = project_state(draft.root).resolve() / "ignored-files.toml"
         self._local_content = None
         self._local_lock = Lock()
@@ -67,6 +70,8 @@ class Ledger:
 
     def find_ignored(self, paths: Iterable[str]) -> None:
         """Learn which of these paths git ignores, in one call."""
+        if not self._worktree:
+            return
         flagged = {record.address.path for record in self.lock.records if record.ignored}
         real_paths = {}
         for path in paths:
@@ -123,18 +128,19 @@ class Ledger:
     def has_records(self) -> bool:
         return any(r.address.kind is not Kind.SEED for r in self._new_shared + self._new_local)
 
-    def write(self, recipes: tuple[RecipeSource, ...]) -> None:
+    def write(self, recipes: tuple[RecipeSource, ...], config: Config | None = None) -> None:
         hosted = {record.address.path for record in self._new_shared if not record.ignored}
         hosts = [host for host in self._hosts.values() if host != Host(host.path)]
         lock = Lock(
             recipes=recipes,
+            settings=config.digests() if config else self.lock.settings,
             records=tuple(self._new_shared),
             hosts=tuple(host for host in hosts if host.path in hosted),
         )
         # The version rises only with a base, so upgrading baker alone dirties nothing.
         if not (self._content and self.lock.covers(lock)):
             newline = newline_of((self._content or b"").decode())
-            self._draft.write(LOCK_FILE, with_newline(dump_lock(lock), newline).encode())
+            self._draft.write(self._file, with_newline(dump_lock(lock), newline).encode())
 
     def state_changes(self) -> tuple[Change, ...]:
         paths = self.ignored | {record.address.path for record in self._new_local}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from baker import __version__
-from baker.errors import BakerError
+from baker.errors import BakerError, MachineError
 from baker.formats import toml
 from baker.formats.text import MEGABYTE, split_lines
 from baker.scaffold.recipes.recipe import Origin
@@ -51,6 +51,9 @@ class RecipeSource(NamedTuple):
     name: str
     origin: Origin
 
+    def is_named(self, name: str) -> bool:
+        return self.name.lower() == name.lower()
+
 
 class Lock(NamedTuple):
     baker: str = __version__
@@ -61,13 +64,15 @@ class Lock(NamedTuple):
     # Addresses that just one side of a git conflict has.
     one_sided: frozenset[Address] = frozenset()
     needs_repair: bool = False
+    # Digests of what baker.toml said, by which doctor tells a forgotten sync from an update.
+    settings: tuple[tuple[str, str], ...] = ()
 
     def covers(self, other: "Lock") -> bool:
         """Whether writing `other` would add nothing that a clone needs."""
 
         def essence(lock: Lock) -> object:
             records = {(r.address, r.text, r.variant) for r in lock.records}
-            return lock.recipes, lock.needs_repair, records
+            return lock.recipes, lock.settings, lock.needs_repair, records
 
         # Teammates' personal ignore rules differ, and must not take turns changing the lock.
         own, others = ({r.address for r in lock.records if r.ignored} for lock in (self, other))
@@ -86,6 +91,7 @@ def parse_lock(text: str) -> Lock:
         hosts=theirs.hosts + ours.hosts,
         one_sided=frozenset(addresses[0] ^ addresses[1]),
         needs_repair=True,
+        settings=ours.settings,
     )
 
 
@@ -104,6 +110,10 @@ def dump_lock(lock: Lock) -> str:
     sections = [_HEADER + _pairs(format=FORMAT, baker=lock.baker)]
     sections.append("[core]\n" + _pairs(origin=Origin.BUILT_IN))
     sections += ["[recipe]\n" + _pairs(**source._asdict()) for source in lock.recipes[:1]]
+    if lock.settings:
+        # A blank line between two settings lets git merge changes to each.
+        pairs = (f"{key} = {_value(value)}\n" for key, value in lock.settings)
+        sections.append("[settings]\n" + "\n".join(pairs))
     for host in sorted(lock.hosts, key=lambda host: host.path):
         sections.append("[[file]]\n" + _pairs(**host._asdict()))
     for record in sorted(lock.records):
@@ -159,7 +169,7 @@ def _parse_side(text: str) -> Lock:
     number = data.get("format")
     if isinstance(number, int) and number > FORMAT:
         cause = f"the lock has format {number}, and this baker reads only {FORMAT}"
-        raise BakerError(cause, "Upgrade baker.")
+        raise MachineError(cause, "Upgrade baker.")
     try:
         if number != FORMAT:
             raise KeyError("format")
@@ -171,6 +181,7 @@ def _parse_side(text: str) -> Lock:
             else (),
             records=tuple(map(_read_record, data.get("unit", []))),
             hosts=tuple(map(_read_host, data.get("file", []))),
+            settings=tuple((k, _string(v)) for k, v in data.get("settings", {}).items()),
         )
     except KeyError as error:
         raise _damaged(f"{error} is missing") from None
@@ -214,6 +225,5 @@ def _damaged(cause: str, line: int | None = None) -> BakerError:
     return BakerError(
         f"the lock is damaged ({cause})",
         "Restore it from git, or delete it: `baker sync` then asks about each text that differs.",
-        path=LOCK_FILE,
         line=line,
     )

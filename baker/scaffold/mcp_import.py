@@ -61,12 +61,12 @@ def _as_server(name: str, entry: Any) -> Server:
         if entry.get(key):
             raise _NotPortableError(f"baker.toml has no '{key}'")
     try:
-        return _translate(name, entry)
+        return translate(name, entry)
     except (AttributeError, TypeError, ValueError):
         raise _NotPortableError("baker does not know its form") from None
 
 
-def _translate(name: str, entry: dict[str, Any]) -> Server:
+def translate(name: str, entry: dict[str, Any]) -> Server:
     command = entry.get("command") or ""
     program, *arguments = command if isinstance(command, list) else [command]
     env = {**entry.get("environment", {}), **entry.get("env", {})}

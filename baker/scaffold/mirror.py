@@ -8,7 +8,9 @@ from baker.agents import claude
 from baker.errors import BakerError, in_file
 from baker.project.git import Worktree
 from baker.scaffold.draft import Draft
+from baker.scaffold.ledger import Ledger
 from baker.scaffold.recipes.recipe import JUNK
+from baker.scaffold.reconcile.reconciler import Reconciler
 from baker.scaffold.render.template import SKILLS
 from baker.scaffold.report import Report
 from baker.scaffold.units import Address, Kind, Unit, digest
@@ -42,12 +44,26 @@ class Mirror:
                     # A link between the two folders, in either direction, is a mirror already.
                     if content is not None and draft.target(copy.path) != draft.target(source):
                         executable = draft.is_executable(source)
-                        self.units[copy] = Unit(copy, digest(content), content, executable)
+                        self.units[copy] = Unit(
+                            copy, digest(content), content, executable, source=source
+                        )
             except BakerError as error:
                 self._give_up(source, error)
         self._keep_ignored_text_private(generated)
 
-    def holds(self, copy: Address) -> bool:
+    def reconcile(
+        self, generated: Iterable[Address], ledger: Ledger, reconciler: Reconciler
+    ) -> None:
+        own_paths = {address.path for address in generated}
+        units = {copy: unit for copy, unit in self.units.items() if copy.path not in own_paths}
+        unwanted = [a for a in ledger.addresses() if a.kind is Kind.MIRROR and a not in units]
+        for copy in filter(self._holds, unwanted):
+            ledger.hold(copy)
+        retired = self.removable(copy for copy in unwanted if not self._holds(copy))
+        reconciler.run(units, retired, {}, self.private)
+        self.carry_modes()
+
+    def _holds(self, copy: Address) -> bool:
         return f"{source_of(copy.path)}/".startswith(tuple(f"{path}/" for path in self._held))
 
     def removable(self, copies: Iterable[Address]) -> Iterator[Address]:

@@ -15,7 +15,7 @@ def next_steps(
     paths = {address.path for address in new_servers}
     hook_paths = {address.path for address in added if address.kind is Kind.HOOK}
     for agent in (AGENTS[name] for name in agents):
-        own_paths = {path for file in agent.mcp_files for path in (file.path, *file.other_paths)}
+        own_paths = {path for file in agent.mcp_files for path in file.paths}
         advice = [
             is_first and agent.start_advice,
             bool(own_paths & paths) and agent.mcp_approval,

@@ -19,6 +19,8 @@ class Change(NamedTuple):
     details: tuple[str, ...] = ()
     # A clone lacks the files that git ignores, which is no drift.
     ignored: bool = False
+    # Folders that a deletion empties go too, below this one. By default it is the project.
+    tidy_below: Path | None = None
 
     @property
     def action(self) -> str:

@@ -17,6 +17,7 @@ from baker.scaffold.bridges import Bridges
 from baker.scaffold.cautions import caution_on_adoption, caution_on_removals
 from baker.scaffold.codex_cut import note_cut_instructions
 from baker.scaffold.config import Config, check_folder_name, parse_config
+from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft
 from baker.scaffold.goal import Goal, derive_goal
 from baker.scaffold.ledger import Ledger
@@ -43,6 +44,8 @@ class Request(NamedTuple):
     import_mcp: bool = False
     trust: bool = False
     force: bool = False
+    # Use only the recipes that are on this machine.
+    offline: bool = False
     restore: tuple[str, ...] = ()
     # `new` finds its recipe before the project exists.
     outside_recipe: Recipe | None = None
@@ -51,11 +54,26 @@ class Request(NamedTuple):
     choices: Mapping[Conflict, Side | None] = MappingProxyType({})
 
 
+class Survey(NamedTuple):
+    """A plan, with what it was made from."""
+
+    plan: Plan
+    wanted: Wanted
+    ledger: Ledger
+    # The plan's warning that the recipe is out of reach, if it is.
+    missing_recipe: str
+
+
 def plan_sync(request: Request, worktree: Worktree) -> Plan:
+    return survey(request, worktree).plan
+
+
+def survey(request: Request, worktree: Worktree) -> Survey:
     draft, report = Draft(request.root), Report()
     ledger = Ledger(draft, worktree)
     config, edits = _configure(request, draft, worktree, ledger, report)
     recipe, sources = _choose_recipe(request, config, ledger, report)
+    missing_recipe = "" if recipe else report.warnings[-1]
     if request.recipe and recipe and recipe.name != config.table.data.get("recipe"):
         edits[("recipe",)] = recipe.name
     trust = Trust(recipe, granted=request.trust, agreed=request.trusted)
@@ -69,7 +87,7 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
     mirror = Mirror(draft, worktree, report)
     if claude.AGENT.name in config.agents:
         mirror.derive(goal.wanted.units)
-    _reconcile_mirror(mirror, goal, ledger, reconciler)
+    mirror.reconcile(goal.wanted.units, ledger, reconciler)
     _check_restored_paths(request, [*goal.wanted.units, *mirror.units])
 
     if request.outside_recipe and request.outside_recipe.origin is Origin.PROJECT:
@@ -78,8 +96,9 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
         caution_on_adoption(worktree, report)
     caution_on_removals(draft, report)
     _edit_config(draft, edits)
-    ledger.write(sources)
-    return Plan(
+    # Not even the digest of a secret belongs in a committed file.
+    ledger.write(sources, None if goal.refused_servers else config)
+    plan = Plan(
         root=request.root,
         changes=draft.changes(ledger.ignored),
         conflicts=tuple(reconciler.conflicts),
@@ -93,6 +112,7 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
         state_changes=ledger.state_changes(),
         next_steps=next_steps(config.agents, goal.servers, reconciler.added, not ledger.exists),
     )
+    return Survey(plan, goal.wanted, ledger, missing_recipe)
 
 
 def _configure(
@@ -124,9 +144,7 @@ def _choose_recipe(
     request: Request, config: Config, ledger: Ledger, report: Report
 ) -> tuple[Recipe | None, tuple[RecipeSource, ...]]:
     """The lock pins where the recipe comes from, so that teammates do not undo each other."""
-    pinned = [
-        source for source in ledger.lock.recipes if source.name.lower() == config.recipe.lower()
-    ]
+    pinned = [source for source in ledger.lock.recipes if source.is_named(config.recipe)]
     if pinned and not request.recipe:
         name, origin = pinned[0]
         recipe = recipe_from(origin, name, request.root)
@@ -188,17 +206,6 @@ def _out_of_reach(goal: Goal, ledger: Ledger) -> set[Address]:
     paths = {address.path for address in held if address.kind is Kind.SERVER}
     settings = {a for a in locked if a.kind is Kind.SETTING and a.path in paths}
     return held | (settings - goal.wanted.units.keys())
-
-
-def _reconcile_mirror(mirror: Mirror, goal: Goal, ledger: Ledger, reconciler: Reconciler) -> None:
-    own_paths = {address.path for address in goal.wanted.units}
-    units = {copy: unit for copy, unit in mirror.units.items() if copy.path not in own_paths}
-    unwanted = [a for a in ledger.addresses() if a.kind is Kind.MIRROR and a not in units]
-    for copy in filter(mirror.holds, unwanted):
-        ledger.hold(copy)
-    retired = mirror.removable(copy for copy in unwanted if not mirror.holds(copy))
-    reconciler.run(units, retired, {}, mirror.private)
-    mirror.carry_modes()
 
 
 def _bring_along(recipe: Recipe, draft: Draft, report: Report) -> None:

@@ -55,6 +55,8 @@ class Unit(NamedTuple):
     from_recipe: bool = False
     # Set when the unit needs the user's trust before it is written.
     code: Code | None = None
+    # The file that a mirror's copy is made from.
+    source: str = ""
 
 
 def text_or_digest(content: bytes) -> str:

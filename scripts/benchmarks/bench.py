@@ -1,5 +1,6 @@
 """Scratch projects, and the timing of one case."""
 
+import json
 import os
 import shutil
 import statistics
@@ -21,26 +22,34 @@ class Case(NamedTuple):
     target: float | None = None
     megabyte_target: int | None = None
     reset: Callable[[], None] = lambda: None
+    # A file for standard input.
+    payload: Path | None = None
+    # Text that the command must print, so that a quick failure is not taken for speed.
+    expect: str = ""
 
 
 class Bench:
     def __init__(self, scratch: Path, *, with_rivals: bool) -> None:
         self.scratch = scratch
         self.with_rivals = with_rivals
+        self.output = scratch / "output"
         (scratch / "home").mkdir()
         self.env = {"HOME": str(scratch / "home"), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
 
-    def run(self, command: list[str], folder: Path) -> tuple[float, float]:
+    def run(
+        self, command: list[str], folder: Path, payload: Path | None = None
+    ) -> tuple[float, float]:
         """Wall seconds, and the peak megabytes of the largest process."""
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=folder, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
+        with open(payload or os.devnull) as given, self.output.open("w") as printed:
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                command, cwd=folder, env=self.env, stdin=given, stdout=printed, stderr=printed
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            raise SystemExit(f"{' '.join(command)} exited with {process.returncode}")
+            raise SystemExit(f"{' '.join(command)} failed:\n{self.output.read_text()}")
         return seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
 
     def repository(self, name: str, source_files: int, lock_bytes: int) -> Path:
@@ -68,6 +77,11 @@ class Bench:
         self.run(["git", "add", "--all"], root)
         return root
 
+    def commit(self, root: Path) -> None:
+        identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
+        self.run(["git", "add", "--all"], root)
+        self.run(["git", *identity, "-c", "gc.auto=0", "commit", "--quiet", "-m", "Work"], root)
+
     def install_from_npm(self, package: str) -> Path | None:
         """The folder that holds a rival's node_modules, if npm can install it."""
         prefix = self.scratch / "rivals"
@@ -77,13 +91,19 @@ class Bench:
         print(f"{package}: skipped, since npm is missing or cannot install it", file=sys.stderr)
         return None
 
+    def version_of(self, package: str) -> str:
+        manifest = self.scratch / "rivals/node_modules" / package / "package.json"
+        return str(json.loads(manifest.read_text())["version"])
+
     def measure(self, case: Case, pairs: int) -> str:
         ratios, times, peaks = [], [], []
         # The first pair only warms the caches.
         for _ in range(pairs + 1):
             case.reset()
             baseline, _ = self.run([sys.executable, "-c", "pass"], case.folder)
-            seconds, megabytes = self.run(case.command, case.folder)
+            seconds, megabytes = self.run(case.command, case.folder, case.payload)
+            if case.expect not in self.output.read_text():
+                raise SystemExit(f"{case.title}: the output lacks {case.expect!r}")
             ratios.append(seconds / baseline)
             times.append(seconds)
             peaks.append(megabytes)

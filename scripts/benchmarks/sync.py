@@ -1,6 +1,5 @@
 """Start-up, `sync` and `new`, beside ruler."""
 
-import json
 import shutil
 
 from benchmarks.bench import BAKER, Bench, Case
@@ -41,13 +40,12 @@ def _ruler_cases(bench: Bench) -> list[Case]:
     if not (prefix := bench.install_from_npm(RULER)):
         return []
     ruler = str(prefix / "node_modules/.bin/ruler")
-    version = json.loads((prefix / f"node_modules/{RULER}/package.json").read_text())["version"]
+    version = bench.version_of(RULER)
     root = bench.repository("ruled", 50, 20_000)
     shutil.copytree(bench.scratch / "small/.agents/skills", root / ".ruler/skills")
     shutil.copy(bench.scratch / "small/AGENTS.md", root / ".ruler")
     (root / ".ruler/ruler.toml").write_text(RULER_CONFIG)
-    apply = ["sh", "-c", 'exec "$0" apply 2>/dev/null', ruler]
     return [
         Case(f"ruler {version}: --version", [ruler, "--version"], root),
-        Case(f"ruler {version}: no-op apply", apply, root),
+        Case(f"ruler {version}: no-op apply", [ruler, "apply"], root),
     ]

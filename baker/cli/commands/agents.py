@@ -1,9 +1,9 @@
-"""List the agents that baker writes for, and the files that each one reads."""
+"""List the agents that baker writes for, or show what one loads when it starts in this folder."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from baker.agents import AGENTS, DEFAULT_AGENTS
+from baker.agents import AGENTS, DEFAULT_AGENTS, agent_named
 from baker.cli import options
 from baker.cli.output import print_json, say, table
 from baker.places import CONFIG_FILE
@@ -13,10 +13,16 @@ from baker.scaffold.draft import Draft
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", nargs="?", help="the agent to look at closely")
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.name:
+        from baker.cli.agent_view import show_agent
+
+        show_agent(agent_named(arguments.name), as_json=arguments.json)
+        return 0
     enabled = None
     if root := find_root(Path.cwd().resolve()):
         enabled = parse_config(Draft(root).read(CONFIG_FILE) or b"", root.name).agents

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from baker.agents import detect_agents
+from baker.agents import DEFAULT_AGENTS, detect_agents
 from baker.cli import options
 from baker.cli.output import say, warning
 from baker.cli.review import Mode, recover_first, review_sync
@@ -12,6 +12,7 @@ from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
 from baker.project.root import find_root
 from baker.scaffold.config import parse_agents
+from baker.scaffold.personal.settings import read_settings
 from baker.scaffold.recipes.facts import Inspector
 from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, detect_recipe
 from baker.scaffold.report import Report
@@ -71,16 +72,19 @@ def _choose_recipe(worktree: Worktree, mode: Mode) -> str:
     except BakerError as error:
         error.remedy += " baker needs the file to detect the recipe; -r NAME skips that."
         raise
+    offered = detected if detected != FALLBACK_RECIPE else read_settings().recipe or detected
     if not mode.asks:
-        return detected
+        return offered
     from baker.cli.prompts import ask_recipe
 
-    return ask_recipe(recipes, detected, detected=detected != FALLBACK_RECIPE)
+    return ask_recipe(recipes, offered, detected=detected != FALLBACK_RECIPE)
 
 
 def _choose_agents(root: Path, mode: Mode) -> tuple[str, ...]:
+    own = read_settings().agents
+    offered = detect_agents(root, DEFAULT_AGENTS if own is None else own)
     if not mode.asks:
-        return detect_agents(root)
+        return offered
     from baker.cli.prompts import ask_agents
 
-    return ask_agents(detect_agents(root))
+    return ask_agents(offered)

@@ -15,6 +15,7 @@ from baker.project.git import Worktree, init_repository, is_in_repository
 from baker.scaffold.apply.journal import Journal
 from baker.scaffold.config import check_folder_name, parse_agents
 from baker.scaffold.installer import choose_installer, run_installer
+from baker.scaffold.personal.settings import read_settings
 from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, find_recipe
 from baker.scaffold.recipes.recipe import Recipe
 from baker.scaffold.report import Report
@@ -24,7 +25,7 @@ from baker.scaffold.trust import Trust, remember
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the folder to make")
-    options.add_recipe(parser, f"the recipe to use (default: {FALLBACK_RECIPE})")
+    options.add_recipe(parser, f"the recipe to use (default: config.toml's, or {FALLBACK_RECIPE})")
     options.add_agents(parser)
     parser.add_argument("--bare", action="store_true", help="skip the recipe's installer")
     parser.add_argument("--no-git", action="store_true", help="do not run `git init`")
@@ -35,12 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     mode = Mode.of("new", arguments)
     root = _vacant_folder(arguments.name, mode)
-    agents = parse_agents(arguments.agents) if arguments.agents else None
-    recipe = find_recipe(arguments.recipe or _ask_recipe(mode), Path.cwd())
-    if agents is None and mode.asks:
+    defaults = read_settings()
+    agents = parse_agents(arguments.agents) if arguments.agents else defaults.agents
+    name = arguments.recipe or _ask_recipe(mode, defaults.recipe or FALLBACK_RECIPE)
+    recipe = find_recipe(name, Path.cwd())
+    if not arguments.agents and mode.asks:
         from baker.cli.prompts import ask_agents
 
-        agents = ask_agents(DEFAULT_AGENTS)
+        agents = ask_agents(DEFAULT_AGENTS if agents is None else agents)
     request = Request(root, recipe.name, agents, trust=arguments.trust, outside_recipe=recipe)
     new_folders = [folder for folder in (root, *root.parents) if not folder.exists()]
     try:
@@ -74,16 +77,16 @@ def _vacant_folder(name: str, mode: Mode) -> Path:
     return root
 
 
-def _ask_recipe(mode: Mode) -> str:
+def _ask_recipe(mode: Mode, default: str) -> str:
     if not mode.asks:
-        return FALLBACK_RECIPE
+        return default
     from baker.cli.prompts import ask_recipe
 
     report = Report()
     recipes = all_recipes(Path.cwd(), report)
     for problem in report.problems:
         warning(problem)
-    return ask_recipe(recipes, FALLBACK_RECIPE, detected=False)
+    return ask_recipe(recipes, default, detected=False)
 
 
 def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:

@@ -29,9 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="put baker's text back where you edited or deleted it in this file",
     )
     options.add_trust(parser)
+    parser.add_argument("--all", action="store_true", help="sync every project that `list` shows")
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.all:
+        from baker.cli.sync_all import sync_all
+
+        return sync_all(arguments)
     here = Path.cwd().resolve()
     # Git lists a large project while the engine is being imported.
     early = (root := find_root(here)) and Worktree(root)

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from baker.cli import options
-from baker.cli.output import say
-from baker.cli.review import Mode, recover_first, review
-from baker.scaffold.apply.undo import plan_undo
+from baker.cli.review import Mode, recover_first, review_undo
+from baker.project.root import candidate_roots
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +20,4 @@ def run(arguments: Namespace) -> int:
     if recover_first(here, mode):
         # The last thing that baker did here is already taken back.
         return 0
-    if not (undo := plan_undo(here)):
-        say("Nothing to undo: this machine has no record of a change to this folder.")
-        return 0
-    if undo.plan.is_complete:
-        say(f"Undoing {undo.description}:")
-    return review(undo.plan, mode, undo.number if undo.plan.is_complete else None)
+    return review_undo(candidate_roots(here), mode)

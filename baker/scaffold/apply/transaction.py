@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from baker.errors import BakerError
+from baker.errors import BakerError, StaleError
 from baker.home import make_state_folder, write_atomically, write_durably
 from baker.scaffold.apply.journal import Entry, Journal, Step, fingerprint
 from baker.scaffold.plan import Change
@@ -136,7 +136,7 @@ def _require_unchanged(change: Change) -> None:
 
 
 def _stale(cause: str, path: str | None) -> BakerError:
-    return BakerError(cause, "Nothing was written. Run the command again.", path=path)
+    return StaleError(cause, "Nothing was written. Run the command again.", path=path)
 
 
 def _staged(target: Path) -> Path:
@@ -149,8 +149,8 @@ def _missing_folders(change: Change) -> list[Path]:
 
 
 def _folders_above(root: Path, changes: Sequence[Change]) -> list[Path]:
-    deleted = (change.target for change in changes if change.after is None)
-    return [folder for target in deleted for folder in target.parents if root in folder.parents]
+    deleted = [change for change in changes if change.after is None]
+    return [f for c in deleted for f in c.target.parents if (c.tidy_below or root) in f.parents]
 
 
 def _remove_if_empty(folders: Sequence[Path]) -> None:
@@ -168,7 +168,7 @@ def _only_writer(journal: Journal) -> Iterator[None]:
             lock.acquire()
         except Timeout:
             remedy = "Nothing was written. Let it finish, then run the command again."
-            raise BakerError("another baker is writing to this project", remedy) from None
+            raise StaleError("another baker is writing to this project", remedy) from None
     try:
         yield
     finally:

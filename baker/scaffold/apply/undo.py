@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from baker.errors import BakerError
 from baker.places import CONFIG_FILE
-from baker.project.root import candidate_roots
 from baker.scaffold.apply.journal import Journal, fingerprint
 from baker.scaffold.apply.transaction import current_content
 from baker.scaffold.plan import Change, Plan
@@ -17,9 +16,9 @@ class Undo(NamedTuple):
     plan: Plan
 
 
-def plan_undo(start: Path) -> Undo | None:
+def plan_undo(roots: list[Path]) -> Undo | None:
     # After an eject there is a journal and no baker.toml.
-    for root in candidate_roots(start):
+    for root in roots:
         journal = Journal(root)
         if (numbers := journal.numbers()) or (root / CONFIG_FILE).exists():
             break
@@ -39,7 +38,7 @@ def plan_undo(start: Path) -> Undo | None:
         elif fingerprint(current) == step.after and step.target.resolve() == step.target:
             changes.append(change)
         else:
-            remedy = "Take that edit back first, or use `baker eject`, which keeps edits."
+            remedy = "Take that edit back first. In a project, `baker eject` keeps edits."
             cause = f"this file changed after `baker {entry.command}`, so nothing is undone"
             problems.append(BakerError(cause, remedy, path=step.path))
     # Text can move between files, so undoing some of them and not others could lose it.

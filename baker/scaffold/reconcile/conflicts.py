@@ -46,9 +46,8 @@ def take(merged: Merged, side: Side) -> str:
 
 def describe(decision: Decision, line: int | None, clashes: tuple[Clash, ...]) -> Conflict:
     address = decision.address
-    if address.kind is Kind.MIRROR:
-        source = address.path.replace(".claude/", ".agents/", 1)
-        cause = f"this copy differs from {source}, which is the one to edit"
+    if decision.unit and decision.unit.source:
+        cause = f"this copy differs from {decision.unit.source}, which is the one to edit"
     elif decision.base:
         cause = f"you and baker both changed the {address.label}"
     else:

@@ -1,0 +1,116 @@
+"""`memory add`, `verify` and `promote`. They write through a plan, so that they can be undone."""
+
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from datetime import date
+from pathlib import Path
+
+from baker.cli.memory_reading import chosen_vault, known_kind
+from baker.cli.output import print_json, say, warning
+from baker.cli.review import Mode, recover_first, review
+from baker.doctor.checks.notes import check_note
+from baker.errors import StaleError, UsageError, in_file, suggest
+from baker.formats.text import SIZE_LIMIT, decode
+from baker.memory.edits import Edit, NewNote, add_note, verify_note
+from baker.memory.note import CONFIDENCES, Note, describe, split_tags
+from baker.memory.promote import promote_note
+from baker.memory.vault import Vault
+from baker.project.root import require_root
+from baker.scaffold.apply.transaction import apply_changes
+from baker.scaffold.draft import Draft, HomeDraft
+from baker.scaffold.personal.settings import read_settings
+from baker.scaffold.personal.sync import global_root
+from baker.scaffold.plan import Plan
+
+# Several agents may add notes at the same moment.
+_PATIENCE_SECONDS = 20
+
+
+def run_add(arguments: Namespace) -> int:
+    if (confidence := arguments.confidence.lower()) not in CONFIDENCES:
+        raise UsageError(f"unknown confidence '{confidence}'", suggest(confidence, CONFIDENCES))
+    if arguments.text and arguments.body:
+        raise UsageError("the body is given twice", "Put the whole title in quotes.")
+    body = arguments.text or arguments.body
+    if body == "-":
+        with in_file("standard input"):
+            body = decode(sys.stdin.buffer.read(SIZE_LIMIT)).body
+    session = ", ".join(filter(None, [read_settings().author, f"session {date.today()}"]))
+    source = (arguments.source or "").strip() or session
+    kind, tags = known_kind(arguments.type), split_tags(arguments.tag)
+    new = NewNote(arguments.title, body, kind, tags, source, confidence, arguments.summary)
+
+    def edits_for(vault: Vault) -> tuple[list[Note], list[Edit]]:
+        note, edits = add_note(vault, new)
+        return [note], edits
+
+    vault, [note] = _apply_at_once(arguments, "Added", edits_for)
+    for finding in check_note(vault.label(note.path), note) if not arguments.json else ():
+        warning(f"{finding.message}. {finding.fix}")
+    return 0
+
+
+def run_verify(arguments: Namespace) -> int:
+    def edits_for(vault: Vault) -> tuple[list[Note], list[Edit]]:
+        pairs = [verify_note(vault, path) for path in dict.fromkeys(map(vault.find, names))]
+        return [note for note, _ in pairs], [edit for _, edit in pairs]
+
+    names = list(map(_from_here, arguments.notes))
+    _apply_at_once(arguments, "Verified", edits_for)
+    return 0
+
+
+def run_promote(arguments: Namespace) -> int:
+    mode = Mode.of("memory promote", arguments)
+    root = require_root(Path.cwd().resolve())
+    recover_first(root, mode)
+    project, personal = Vault(root), Vault(None)
+    note, edits = promote_note(project, personal, project.find(_from_here(arguments.note)))
+    with redirect_stdout(sys.stderr if mode.json else sys.stdout):
+        status = review(_plan(root, edits), mode._replace(json=False))
+    if mode.json:
+        print_json({"applied": mode.writes and not status, "notes": [describe(personal, note)]})
+    return status
+
+
+def _apply_at_once(
+    arguments: Namespace, verb: str, edits_for: Callable[[Vault], tuple[list[Note], list[Edit]]]
+) -> tuple[Vault, list[Note]]:
+    """The command line says all that will change, so there is nothing to ask."""
+    command, deadline = f"memory {arguments.subcommand}", time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        vault = chosen_vault(arguments)
+        root = vault.root or global_root()
+        try:
+            recover_first(root, Mode(command))
+            notes, edits = edits_for(vault)
+            if changes := _plan(root, edits).changes:
+                apply_changes(root, command, changes)
+            break
+        except StaleError:
+            if time.monotonic() > deadline:
+                raise
+    if arguments.json:
+        print_json({"applied": True, "notes": [describe(vault, note) for note in notes]})
+    else:
+        say("\n".join(f"{verb} {vault.label(note.path)}" for note in notes))
+    return vault, notes
+
+
+def _plan(root: Path, edits: list[Edit]) -> Plan:
+    project, home = Draft(root), HomeDraft()
+    for vault, path, content, detail in edits:
+        draft, label = project if vault.root else home, vault.label(path)
+        if (draft.read(label) or b"") != vault.seen.get(path, b""):
+            raise StaleError("the file changed meanwhile", "Run the command again.", path=label)
+        draft.write(label, content, *filter(None, [detail]))
+    # An emptied folder such as lessons/ stays.
+    changes = (c._replace(tidy_below=c.target.parent) for c in home.changes() + project.changes())
+    return Plan(root, tuple(changes))
+
+
+def _from_here(name: str) -> str:
+    return Path(name).resolve().as_posix() if name.startswith("..") else name

@@ -1,0 +1,1 @@
+"""Each module has one `check(subject)`, which yields findings."""

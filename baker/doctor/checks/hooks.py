@@ -1,0 +1,45 @@
+"""baker's hooks as the project's files have them."""
+
+import re
+from collections.abc import Iterator
+
+from baker.doctor import rules
+from baker.doctor.finding import Finding
+from baker.doctor.subject import Subject
+from baker.scaffold import entries
+from baker.scaffold.sync import Survey
+from baker.scaffold.units import Kind
+
+_CALL = r"\bbaker(?:\.exe)?['\"]? +(?:checkpoint|handoff)\b"
+_GUARDS = ("|| true", "||true", "; true", "|| :", "exit 0")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for path in subject.settings_files:
+        for _, command in entries.hook_commands(subject.data(path)):
+            if not command.endswith(_GUARDS) and re.search(_CALL, command):
+                message = "this hook fails after every turn for a teammate who has no baker"
+                fix = "End its command with `2>/dev/null || true`."
+                line = subject.line_of(path, command, "baker")
+                yield rules.HOOK_UNGUARDED.at(path, line, message, fix)
+    if subject.survey:
+        yield from _check_deletions(subject, subject.survey)
+
+
+def _check_deletions(subject: Subject, survey: Survey) -> Iterator[Finding]:
+    for agent in subject.agents:
+        if not (path := agent.hooks_file) or path not in survey.plan.edited:
+            continue
+        wanted = [address for address in survey.wanted.units if address.path == path]
+        events = [address.key[-2] for address in wanted if address.kind is Kind.HOOK]
+        if events:
+            commands = entries.hook_commands(subject.data(path))
+            present = {event for event, command in commands if re.search(_CALL, command)}
+            lost = ", ".join(event for event in events if event not in present)
+        else:
+            lost = "" if subject.text(path) or subject.config.hooks != "project" else "any event"
+        if lost:
+            fix = f'Run `baker sync --restore {path}`, or set hooks = "none" in baker.toml.'
+            yield rules.HOOK_MISSING.at(
+                path, None, f"{agent.title} has no baker hook for {lost}", fix
+            )

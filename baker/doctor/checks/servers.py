@@ -1,0 +1,66 @@
+"""The entries of agents' MCP files, the user's own among them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from baker.agents import MCP_FILES
+from baker.agents.server import VARIABLE
+from baker.doctor import rules
+from baker.doctor.finding import Finding
+from baker.doctor.subject import Subject
+from baker.redact import find_secrets
+from baker.scaffold.mcp_import import translate
+from baker.scaffold.servers import literal_secret
+from baker.scaffold.units import Address, Kind
+
+# A variable in a form that this file's reader leaves as it is or empties, and the right form.
+_WRONG_VARIABLES = {
+    ".mcp.json": (r"\$?\{env:\w+\}", "${NAME}"),
+    ".gemini/settings.json": (r"\$?\{env:\w+\}", "${NAME}"),
+    ".codex/config.toml": (r"\$\{[\w:]+\}", "env_vars or bearer_token_env_var"),
+    **dict.fromkeys(MCP_FILES["opencode.json"].paths, (VARIABLE, "{env:NAME}")),
+}
+# Such an entry only adjusts a server that is defined elsewhere.
+_ADJUSTMENTS = {"enabled", "disabled", "settings", "source"}
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    generated = subject.survey.wanted.units if subject.survey else {}
+    for path in subject.settings_files:
+        data = subject.data(path)
+        key = MCP_FILES[path].key if path in MCP_FILES else ""
+        if not isinstance(entries := data.get(key) or {}, dict):
+            message = f"'{key}' should hold names and values"
+            yield rules.MCP_INVALID.at(path, subject.line_of(path, key), message, "Correct it.")
+            continue
+        for name, entry in entries.items():
+            unit = generated.get(Address(path, Kind.SERVER, (key, name)))
+            if not (unit and unit.payload == entry):
+                line = subject.line_of(path, f'"{name}"', f".{name}", name)
+                yield from _check_entry(path, line, name, entry)
+
+
+def _check_entry(path: str, line: int | None, name: str, entry: Any) -> Iterator[Finding]:
+    fault = fix = ""
+    try:
+        secret = literal_secret(translate(name, entry))
+        rest = {key: entry[key] for key in ("oauth", "auth", "settings") if key in entry}
+    except (AttributeError, TypeError, ValueError):
+        secret, rest = None, entry
+        if not (isinstance(entry, dict) and entry.keys() & _ADJUSTMENTS):
+            fault, fix = "needs either a command or a url", "Correct or remove it."
+    text = json.dumps(entry, default=str)
+    if secret := secret or next((s.label for s in find_secrets(json.dumps(rest, default=str))), ""):
+        message = f"the server '{name}' holds a literal secret ({secret})"
+        remedy = "Use a variable. If the secret was ever committed, revoke it."
+        yield rules.SECRET_IN_MCP.at(path, line, message, remedy)
+    wrong_form, right_form = _WRONG_VARIABLES.get(path, (r"(?!)", ""))
+    if not fault and path == ".mcp.json" and "url" in entry and "type" not in entry:
+        fault, fix = "has a url and no type, so Claude Code skips it", 'Add "type": "http".'
+    # A shell that the entry starts expands its own variables.
+    elif not fault and re.search(wrong_form, text) and not re.search(r'"-l?c"', text):
+        fault, fix = "has a variable that this agent does not expand", f"Use {right_form}."
+    if fault:
+        yield rules.MCP_INVALID.at(path, line, f"the server '{name}' {fault}", fix)

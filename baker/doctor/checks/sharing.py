@@ -1,0 +1,50 @@
+"""What belongs to one person and would reach the whole team."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from baker.continuity.hot_note import HOT_NOTE
+from baker.continuity.private_files import CHECKPOINTS
+from baker.doctor import rules
+from baker.doctor.checks.skills import skill_names
+from baker.doctor.finding import Finding
+from baker.doctor.subject import Subject
+from baker.formats.text import line_at
+from baker.places import CONFIG_FILE
+from baker.scaffold.render.template import SKILLS
+
+_HOME = r"(?:(?<![\w./~}-])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+)([\w.-]+)(?=[\\/])"
+# Placeholders, and accounts that are the same on every server or container.
+_NOBODY = """admin app appuser circleci codespace deploy ec2-user example foo forge git gitpod
+jenkins linuxbrew me name node pi public runner sail shared ubuntu user username vagrant vscode www
+you yourname your-name your-username your_username"""
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    worktree = subject.worktree
+    if worktree.shares(HOT_NOTE):
+        fix = f"Run `git rm --cached {HOT_NOTE}`, and keep it in .gitignore."
+        message = "git does not keep this out, so a teammate's agent would take up your task"
+        yield rules.PRIVATE_FILE_SHARED.at(HOT_NOTE, None, message, fix)
+    if worktree.shares_below(CHECKPOINTS):
+        fix = f"Run `git rm -r --cached {CHECKPOINTS}`, and keep it in .gitignore."
+        message = "git does not keep these out, and they quote your conversations"
+        yield rules.PRIVATE_FILE_SHARED.at(CHECKPOINTS, None, message, fix)
+    for path, text in _texts(subject):
+        if ("/home/" in text or "Users" in text) and worktree.shares(path):
+            owners = (m for m in re.finditer(_HOME, text) if m[1].lower() not in _NOBODY.split())
+            if found := next((match for match in owners if match[1].strip(".")), None):
+                fix = "Use a path from the project's top, a variable, or ~."
+                message = "this path is in one person's home folder, which no teammate has"
+                yield rules.HOME_PATH.at(path, line_at(text, found.start()), message, fix)
+
+
+def _texts(subject: Subject) -> Iterator[tuple[str, str]]:
+    skills = [
+        f"{SKILLS}/{name}/SKILL.md" for name in skill_names(os.path.join(subject.root, SKILLS))
+    ]
+    for path in (CONFIG_FILE, *subject.instruction_files, *subject.settings_files, *skills):
+        yield path, subject.text(path)
+    if memory := subject.memory:
+        yield from ((memory.vault.label(path), page.text) for path, page in memory.pages.items())

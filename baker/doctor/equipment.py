@@ -1,0 +1,92 @@
+"""The skills, MCP servers and hooks that an agent has in a project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from baker.agents.agent import Agent
+from baker.doctor.checks.skills import skill_names
+from baker.doctor.installed import user_text
+from baker.doctor.loading import Loaded
+from baker.doctor.subject import Subject
+from baker.errors import BakerError
+from baker.formats.structured import Structured, is_structured
+from baker.redact import redact
+from baker.scaffold.entries import hook_commands
+from baker.scaffold.personal.accounts import current_account
+
+# These also run the hooks that are meant for Claude Code.
+_CLAUDE_HOOK_READERS = ("copilot", "cursor", "grok")
+
+
+class Item(NamedTuple):
+    name: str
+    # The file or folder that it comes from.
+    path: str
+    detail: str = ""
+
+
+def user_rules(agent: Agent) -> list[Loaded]:
+    account = current_account(agent)
+    paths = [account.path(account.files.rules)] if account else []
+    if account and agent.name == "codex":
+        paths.insert(0, account.path("AGENTS.override.md"))
+    elif agent.name == "opencode":
+        paths.append("~/.claude/CLAUDE.md")
+    sizes = ((path, len(user_text(path).encode())) for path in paths if path)
+    return [Loaded(path, size, remark="your own") for path, size in sizes if size][:1]
+
+
+def skills_of(subject: Subject, agent: Agent) -> Iterator[Item]:
+    account = current_account(agent)
+    folders = [
+        agent.skills,
+        *agent.reading.other_skills,
+        account and account.path(account.files.skills),
+    ]
+    seen = set()
+    for folder in filter(None, folders):
+        for name in skill_names(subject.root / os.path.expanduser(folder)):
+            if name not in seen:
+                seen.add(name)
+                yield Item(name, folder)
+
+
+def servers_of(subject: Subject, agent: Agent) -> Iterator[Item]:
+    for file in agent.mcp_files:
+        for path in file.paths:
+            entries = subject.data(path).get(file.key)
+            for name, entry in entries.items() if isinstance(entries, dict) else ():
+                yield Item(name, path, _describe(entry))
+
+
+def hooks_of(subject: Subject, agent: Agent) -> Iterator[Item]:
+    account = current_account(agent)
+    paths = [account and account.path(account.files.hooks), agent.hooks_file]
+    paths += [".claude/settings.json"] * (agent.name in _CLAUDE_HOOK_READERS)
+    for path in filter(None, paths):
+        text = user_text(path) if path.startswith(("~", "/")) else subject.text(path)
+        if text and not is_structured(path):
+            yield Item("plugin", path)
+        elif text:
+            with suppress(BakerError):
+                for event, command in hook_commands(Structured(path, text).data):
+                    yield Item(event, path, redact(command))
+
+
+def _describe(entry: Any) -> str:
+    """Only the program or the host: arguments and addresses can hold keys that nothing labels."""
+    from urllib.parse import urlsplit
+
+    if not isinstance(entry, dict):
+        return ""
+    if entry.get("enabled") is False or entry.get("disabled"):
+        return "switched off"
+    command = entry.get("command") or ""
+    with suppress(ValueError):
+        url = str(entry.get("url") or entry.get("httpUrl") or entry.get("serverUrl") or "")
+        return urlsplit(url).hostname or redact(
+            str(command[0] if isinstance(command, list) else command)
+        )
+    return ""

@@ -1,0 +1,1 @@
+"""Notes, their index and links, and search. Nothing here writes: edits are returned."""

@@ -1,0 +1,90 @@
+"""Write a note, and re-date one."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from baker.errors import BakerError, UsageError, in_file
+from baker.formats.text import MEGABYTE, SIZE_LIMIT, Text, to_lf
+from baker.memory import frontmatter, index
+from baker.memory.names import fold, slug_of, stem_of
+from baker.memory.note import Note, read_note
+from baker.memory.vault import Vault
+from baker.redact import find_secrets
+
+
+class Edit(NamedTuple):
+    vault: Vault
+    path: str
+    # None deletes the file.
+    content: bytes | None
+    detail: str = ""
+
+
+class NewNote(NamedTuple):
+    title: str
+    body: str
+    kind: str
+    tags: Sequence[str]
+    source: str
+    confidence: str
+    summary: str
+
+
+def add_note(vault: Vault, new: NewNote) -> tuple[Note, list[Edit]]:
+    _check(new)
+    title, today = " ".join(new.title.split()).removeprefix("# "), date.today().isoformat()
+    if not (slug := slug_of(title)):
+        raise UsageError("the title has no letters or digits", "State the claim as a sentence.")
+    refuse_namesake(vault, slug)
+    fields = {
+        "type": new.kind,
+        "scope": vault.scope,
+        "tags": f"[{', '.join(map(frontmatter.scalar, new.tags))}]",
+        "as_of": today,
+        "last_verified": today,
+        "source": frontmatter.scalar(" ".join(new.source.split())),
+        "confidence": new.confidence,
+    }
+    body = to_lf(new.body).strip("\n").removeprefix(f"# {title}\n").strip("\n").rstrip()
+    text = frontmatter.with_fields(f"# {title}\n" + f"\n{body}\n" * bool(body), fields)
+    note = Note(f"{vault.folder_for(new.kind)}/{slug}.md", text)
+    return note, [Edit(vault, note.path, text.encode()), list_in_index(vault, note, new.summary)]
+
+
+def verify_note(vault: Vault, path: str) -> tuple[Note, Edit]:
+    note, bom = read_note(vault, path), vault.read(path).bom
+    with in_file(vault.label(path)):
+        text = frontmatter.with_fields(note.text, {"last_verified": date.today().isoformat()})
+    return Note(path, text), Edit(vault, path, Text(text, bom).encode(), "verified today")
+
+
+def list_in_index(vault: Vault, note: Note, summary: str = "") -> Edit:
+    text, bom = vault.read(vault.index)
+    text = index.with_lines(text, note.kind, index.line_for(note, summary))
+    return Edit(vault, vault.index, Text(text, bom).encode(), "add its line")
+
+
+def refuse_namesake(vault: Vault, slug: str) -> None:
+    for path in vault.notes:
+        if fold(stem_of(path)) == fold(slug):
+            remedy = "Edit that note, or `baker memory verify` it if it still holds."
+            raise BakerError("a note of this name exists", remedy, path=vault.label(path))
+
+
+def refuse_secrets(*texts: str) -> None:
+    for text in texts:
+        for secret in find_secrets(text):
+            remedy = "Name the variable or the file that holds it instead. Nothing was written."
+            raise BakerError(f"the note holds a secret ({secret.label})", remedy)
+
+
+def _check(new: NewNote) -> None:
+    texts = [new.title, new.body, new.source, new.summary, *new.tags]
+    whole = "".join(texts)
+    if len(whole.encode(errors="replace")) > SIZE_LIMIT - 1000:
+        cause = f"the note is over the limit of {SIZE_LIMIT // MEGABYTE} MB"
+        raise BakerError(cause, "Keep a note under 200 words.")
+    if any((c < " " and c not in "\t\r\n") or "\ud800" <= c <= "\udfff" for c in set(whole)):
+        raise BakerError("the note holds control characters, or is not UTF-8", "Give plain text.")
+    refuse_secrets(*texts)

@@ -1,0 +1,76 @@
+"""Move a note from a project to the global memory, leaving no link broken on either side."""
+
+from baker.errors import in_file
+from baker.formats.text import Text, read_bytes
+from baker.memory import frontmatter, index
+from baker.memory.edits import Edit, list_in_index, refuse_namesake, refuse_secrets
+from baker.memory.graph import Graph
+from baker.memory.links import Link
+from baker.memory.names import stem_of
+from baker.memory.note import Note, read_note
+from baker.memory.vault import GLOBAL, Vault
+
+
+def promote_note(project: Vault, personal: Vault, path: str) -> tuple[Note, list[Edit]]:
+    note, graph = read_note(project, path), Graph(project)
+    with in_file(project.label(path)):
+        refuse_secrets(note.text)
+        refuse_namesake(personal, stem_of(path))
+        text, attachments = _for_the_global_memory(note, graph, Graph(personal))
+        text = frontmatter.with_fields(text, {"scope": GLOBAL})
+    moved = Note(f"{personal.folder_for(note.kind)}/{path.rpartition('/')[2]}", text)
+    return moved, [
+        Edit(personal, moved.path, Text(text, project.read(path).bom).encode()),
+        *attachments,
+        list_in_index(personal, moved, _summary(graph, path)),
+        *filter(None, (_without_links(page, note, graph) for page in graph.pages.values())),
+        Edit(project, path, None),
+    ]
+
+
+def _for_the_global_memory(note: Note, graph: Graph, personal: Graph) -> tuple[str, list[Edit]]:
+    """Attachments go along. A link to a note that stays behind becomes that note's title."""
+    changes, attachments = [], []
+    for link in note.links:
+        target = graph.target(note, link)
+        if target == note.path or (link.is_wiki and personal.target(note, link)):
+            continue
+        if target and target not in graph.pages:
+            copy = f"attachments/{stem_of(note.path)}/{target.rpartition('/')[2]}"
+            with in_file(graph.vault.label(target)):
+                content = read_bytes(graph.vault.folder / target)
+            attachments.append(Edit(personal.vault, copy, content))
+            embed = "!" * (note.text[link.start] == "!")
+            new = f"{embed}[{link.text}](../{index.address_of(copy)})"
+        else:
+            new = _as_text(link, graph.pages.get(target or ""))
+        changes.append((link.start, link.end, new))
+    return index.splice(note.text, changes), attachments
+
+
+def _without_links(page: Note, note: Note, graph: Graph) -> Edit | None:
+    """Teammates have no such global note, so the project keeps the claim and loses the link."""
+    links = [link for link in page.links if graph.target(page, link) == note.path]
+    if page.path == note.path or not links:
+        return None
+    entries = set(index.entries(page)) if page is graph.index or page.is_hub else set()
+    lines = [index.whole_line(page.text, link) for link in links if link in entries]
+    # A line that also lists another note has to stay.
+    others = [link.start for link in page.links if link not in links]
+    changes = [(a, b, "") for a, b in lines if not any(a <= start < b for start in others)]
+    changes += [(link.start, link.end, _as_text(link, note)) for link in links]
+    text = Text(index.splice(page.text, changes), graph.vault.read(page.path).bom)
+    return Edit(graph.vault, page.path, text.encode(), "drop the link")
+
+
+def _as_text(link: Link, note: Note | None) -> str:
+    return link.text or (f"\u201c{note.title}\u201d" if note else link.target)
+
+
+def _summary(graph: Graph, path: str) -> str:
+    if page := graph.index:
+        for link in index.entries(page):
+            if graph.target(page, link) == path:
+                rest = page.text[link.end : index.whole_line(page.text, link)[1]]
+                return "" if "[" in rest else rest.strip("\r\n\t :-\u2013\u2014")
+    return ""

@@ -1,0 +1,130 @@
+"""Rank notes for a question with BM25, straight from the files. There is no index to go stale."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from baker.errors import BakerError
+from baker.memory import frontmatter
+from baker.memory.names import fold, without_accents, words_of
+from baker.memory.note import Note
+from baker.memory.vault import Vault
+
+TERM_LIMIT = 40
+# BM25's usual constants, and how many times a word counts in a title, a tag or an alias.
+_SATURATION, _LENGTH_EFFECT, _HEADLINE_WEIGHT = 1.2, 0.75, 3
+_STOP_WORDS = """a about after an and are as at be by can cant did do does doesnt dont for from get
+got has have how i if in is it its me my not of on or our should so that the their there this to
+was we what whats when where which while who why will with you"""
+_ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ion", "ed", "es", "ly", "e", "s", "y")
+# These scripts put no spaces between words.
+_UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_LABELS = r"(?m)^(?:tags?|alias(?:es)?|title)[ \t]*:(.*(?:\n[ \t-].*)*)"
+
+
+class Match(NamedTuple):
+    vault: Vault
+    note: Note
+    score: float
+
+
+class _Candidate(NamedTuple):
+    vault: Vault
+    path: str
+    text: str
+    counts: list[int]
+
+
+def recall(query: str, vaults: Sequence[Vault], limit: int) -> list[Match]:
+    terms = _terms(query)
+    patterns = [(term, _pattern(term)) for term in terms]
+    candidates, lengths = [], []
+    for vault, path, text in _texts(vaults):
+        lengths.append(len(text))
+        folded = without_accents(fold(text))
+        if any(term in folded for term in terms):
+            words = _searchable(path, folded)
+            counts = [len(p.findall(words)) if term in words else 0 for term, p in patterns]
+            candidates.append(_Candidate(vault, path, text, counts))
+    holders = [
+        sum(map(bool, column)) for column in zip(*(c.counts for c in candidates), strict=True)
+    ]
+    rarities = [math.log(1 + (len(lengths) - count + 0.5) / (count + 0.5)) for count in holders]
+    usual_length = sum(lengths) / (len(lengths) or 1)
+    scores = [_score(c.counts, rarities, len(c.text) / usual_length) for c in candidates]
+    best = sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])[:limit]
+    return [Match(c.vault, _note(c), round(score, 3)) for score, c in best if score]
+
+
+def excerpt(note: Note, query: str, length: int = 200) -> str:
+    """The paragraph that holds most of the question's words."""
+    from baker.redact import redact
+
+    terms = _terms(query)
+    paragraphs = re.split(r"\n\s*\n", redact(note.body))
+    best = max(paragraphs, key=lambda text: sum(term in fold(text) for term in terms))
+    text = " ".join(best.split())
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
+def _terms(query: str) -> list[str]:
+    runs = re.findall(_UNSPACED, query) if not query.isascii() else []
+    pairs = [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
+    words = words_of(re.sub(_UNSPACED, " ", query) if runs else query)
+    common = _STOP_WORDS.split()
+    words = [word for word in words if word not in common] or words
+    return list(dict.fromkeys([*map(_stem, words), *pairs]))[:TERM_LIMIT]
+
+
+def _stem(word: str) -> str:
+    """Matched as the start of a word, so that "retries" finds "retry" and "retried"."""
+    for ending in _ENDINGS:
+        stem = word.removesuffix(ending)
+        if stem != word and len(stem) >= (3 if ending == "s" else 4) and not word.endswith("ss"):
+            return stem[:-1] if stem[-1] == stem[-2] and stem[-1] in "gmnpt" else stem
+    return word
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    if not term.isascii():
+        return re.compile(re.escape(term))
+    # The word comes first in the pattern, since that is what lets `re` skip ahead.
+    ending = r"(?:e?s|ed|[a-z]?ing)?(?![a-z0-9])" if len(term) < 4 else ""
+    return re.compile(f"{term}(?<![a-z0-9]{term}){ending}")
+
+
+def _texts(vaults: Sequence[Vault]) -> Iterator[tuple[Vault, str, str]]:
+    for vault in vaults:
+        for path in vault.notes:
+            try:
+                yield vault, path, vault.read(path).body
+            except BakerError as error:
+                vault.problems.append(error)
+
+
+def _searchable(path: str, text: str) -> str:
+    """Without the frontmatter, whose keys and dates are in every note."""
+    start = end = body = 0
+    with suppress(BakerError):
+        start, end, body = frontmatter.span(text) or (0, 0, 0)
+    labels = " ".join(re.findall(_LABELS, text[start:end]))
+    first_line, _, rest = text[body:].lstrip().partition("\n")
+    if not first_line.startswith("# "):
+        first_line, rest = fold(path.rpartition("/")[2][:-3]), text[body:]
+    return f"{first_line} {labels} " * _HEADLINE_WEIGHT + rest
+
+
+def _score(counts: list[int], rarities: list[float], length: float) -> float:
+    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
+    pairs = zip(counts, rarities, strict=True)
+    return sum(rarity * count / (count + damping) for count, rarity in pairs if count)
+
+
+def _note(candidate: _Candidate) -> Note:
+    """A fault in its frontmatter is no reason to hide a note."""
+    try:
+        return Note(candidate.path, candidate.text)
+    except BakerError:
+        return Note(candidate.path, candidate.text, has_fields=False)
