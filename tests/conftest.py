@@ -9,6 +9,8 @@ pytest.register_assert_rewrite("helpers", "recordings")
 
 from helpers import PersonalRecipe, Project  # noqa: E402
 
+from baker.agents import AGENTS  # noqa: E402
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -25,13 +27,25 @@ def shared_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """Links to everything on PATH but this machine's own agents, which no test may start."""
+    folder = tmp_path_factory.mktemp("programs")
+    taken = {agent.launch.program for agent in AGENTS.values() if agent.launch}
+    for place in filter(os.path.isdir, os.environ["PATH"].split(os.pathsep)):
+        for name in set(os.listdir(place)) - taken:
+            taken.add(name)
+            (folder / name).symlink_to(os.path.abspath(os.path.join(place, name)))
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, shared_cache):
+def home(tmp_path, monkeypatch, shared_cache, programs):
     """Every test gets an empty home and none of this machine's environment."""
     home = tmp_path.resolve() / "home"
     (home / ".baker/state").mkdir(parents=True)
     (home / ".baker/state/cache").symlink_to(shared_cache)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(programs)])
     for name in list(os.environ):
         if not name.startswith("PYTEST_") and name != "LD_LIBRARY_PATH":
             monkeypatch.delenv(name)

@@ -71,7 +71,7 @@ class Project(Folder):
             stderr=subprocess.STDOUT,
         )
         output = result.stdout.decode()
-        assert result.returncode == status, output
+        assert result.returncode in ((0, 1) if status is None else (status,)), output
         assert "Traceback" not in output
         return output
 

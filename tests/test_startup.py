@@ -20,9 +20,10 @@ def test_help_and_version_load_no_engine(outside, flag):
     assert not modules & (SLOW | {"baker.scaffold", "subprocess"})
 
 
-def test_a_sync_with_nothing_to_do_loads_nothing_slow(ready):
+@pytest.mark.parametrize("command", ["sync", "doctor"])
+def test_with_a_warm_cache_nothing_slow_is_loaded(ready, command):
     ready.add_server()
     ready.baker("sync", "-y")
-    modules = imported_by(ready, "sync")
+    modules = imported_by(ready, command)
     assert "baker.scaffold.sync" in modules
     assert not modules & (SLOW | {"baker.scaffold.render.sandbox"})

@@ -9,7 +9,7 @@ _FENCE = re.compile(r"^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$", re
 # After a paragraph. After a list item, the same indent continues the item.
 _INDENTED_CODE = r"(?m)(^(?![-*+] |\d+[.)] )\S.*\n(?:\r?\n)++)((?:(?: {4}|\t).*\n?(?:\r?\n)*+)++)"
 _INLINE_CODE = (
-    r"(?<!`)(`{1,3})(?!`)(?:[^\n]|\n(?![\r\n])){1,2000}?(?<!`)\1(?!`)"
+    r"`(?<!``)(`{0,2}+)(?!`)(?:[^\n`]++|`|\n(?![\r\n])){1,100}?(?<!`)`\1(?!`)"
     r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.{0,2000}?)%%"
 )
 
@@ -23,7 +23,7 @@ class Fence(NamedTuple):
 def find_fences(text: str) -> list[Fence]:
     fences = []
     start, opening_run, column = 0, "", 0
-    for line in _FENCE.finditer(text):
+    for line in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
         run, rest = line.groups()
         indent = line.start(1) - line.start()
         if not opening_run:
@@ -44,9 +44,9 @@ def fence_at(fences: list[Fence], offset: int) -> Fence | None:
 
 def blank_code(text: str) -> str:
     """Code and comments as spaces, so that what is left is prose at its old offsets."""
-    if "```" in text or "~~~" in text:
+    if fences := find_fences(text):
         pieces, position = [], 0
-        for fence in find_fences(text):
+        for fence in fences:
             pieces += [text[position : fence.start], _blank(text[fence.start : fence.end])]
             position = fence.end
         text = "".join([*pieces, text[position:]])
@@ -60,7 +60,7 @@ def blank_code(text: str) -> str:
 def code_spans(text: str) -> Iterator[re.Match[str]]:
     """Inline code, whose content is group 1."""
     fences = find_fences(text)
-    spans = re.finditer(r"(?<!`)`([^`\n]+)`(?!`)", text)
+    spans = re.finditer(r"`(?<!``)([^`\n]++)`(?!`)", text)
     return (span for span in spans if not fence_at(fences, span.start()))
 
 

@@ -57,7 +57,9 @@ def load(text: str, *, as_text: bool = False) -> Any:
         is_small = len(text) < 10_000 and "*" not in text
         if not is_small or sum(map(text.count, "[{-?:")) >= values.NESTING_LIMIT:
             _check_limits(text)
-        data = yaml.load(text, yaml.CBaseLoader if as_text else yaml.CSafeLoader)
+        if as_text:
+            return _as_text(yaml.CBaseLoader(text).get_single_node())
+        data = yaml.load(text, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         # libyaml reads ahead, and can reach its own limit before it reports any bracket.
         if "nesting depth" in str(error.problem):
@@ -228,6 +230,14 @@ def _root(text: str) -> _Node | None:
         elif isinstance(event, yaml.NodeEvent):
             levels[-1].append(_Node(event, start, end, []))
     return levels[0][0] if levels[0] else None
+
+
+def _as_text(node: Any) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return {str(_as_text(key)): _as_text(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return list(map(_as_text, node.value))
+    return node and node.value
 
 
 def _check_limits(text: str) -> None:

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 from typing import Any
 
 from baker.errors import BakerError
 from baker.formats.text import line_at, newline_of, with_newline
 
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[Tt ]\s*\d.*)?")
+_KEYWORDS = ("true", "false", "yes", "no", "on", "off", "null")
 
 
 def span(text: str) -> tuple[int, int, int] | None:
     """Where the fields start and end, and where the body starts."""
     if not (opening := _OPENING.match(text)):
         return None
-    if not (closing := _CLOSING.search(text, opening.end())):
+    if not (closing := _CLOSING.search(text, opening.end() - 1)):
         raise BakerError("the frontmatter is never closed", "End it with a line ---.", line=1)
-    return opening.end(), closing.start(), closing.end()
+    return opening.end(), closing.start() + 1, closing.end()
 
 
 def parse(text: str) -> tuple[dict[str, Any] | None, int]:
@@ -47,6 +49,7 @@ def texts_in(value: Any) -> list[str]:
     return [text] if text not in ("", "~", "null") else []
 
 
+@cache
 def date_in(text: str) -> date | None:
     try:
         found = _DATE.fullmatch(text.strip("[]"))
@@ -91,9 +94,7 @@ def scalar(text: str) -> str:
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
-_KEYWORDS = ("true", "false", "yes", "no", "on", "off", "null")
-
-
+@cache
 def _plain(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from baker.memory.names import fold
 
 _LINK = re.compile(
-    r"(?<!\\)(!?)\[(?:\[([^\[\]\n]{1,500}+)\]\]"
-    r"|((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,200}+\]){0,500}+)\]"
-    r"\((<[^<>\n]{1,500}+>|(?:[^()\n]|\([^()\n]{0,200}+\)){1,500}+)\))"
+    r"\[(?<!\\\[)(?:\[([^\[\]\n]{1,500}+)\]\]"
+    r"|((?:[^\[\]\\\n]{1,500}+|\\.|\[[^\[\]\n]{0,200}+\]){0,20}+)\]"
+    r"\((<[^<>\n]{1,500}+>|(?:[^()\n]{1,500}+|\([^()\n]{0,200}+\)){1,9}+)\))"
 )
+_TOOLTIP = re.compile(r"""\s["'].*""")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.")
 
 
@@ -31,11 +32,11 @@ def find_links(text: str, prose: str) -> list[Link]:
     """`prose` is `text` with its code blanked out."""
     links = []
     for match in _LINK.finditer(prose) if "[" in prose else ():
-        if match[2]:
-            place, _, shown = text[slice(*match.span(2))].replace("\\|", "|").partition("|")
+        if match[1]:
+            place, _, shown = text[slice(*match.span(1))].replace("\\|", "|").partition("|")
         else:
-            shown = text[slice(*match.span(3))]
-            place = re.sub(r"""\s["'].*""", "", match[4].strip()).strip("<> ")
+            shown = text[slice(*match.span(2))]
+            place = _TOOLTIP.sub("", match[3].strip()).strip("<> ")
             if _ADDRESS.match(place):
                 continue
             if "%" in place:
@@ -43,8 +44,11 @@ def find_links(text: str, prose: str) -> list[Link]:
 
                 place = unquote(place)
         target, _, anchor = place.partition("#")
-        parts = (part.strip() for part in (target, anchor.rpartition("#")[2], shown))
-        links.append(Link(next(parts), next(parts), next(parts), *match.span(), bool(match[2])))
+        anchor, start = anchor.rpartition("#")[2].strip(), match.start()
+        start -= text[start - 1 : start] == "!"
+        links.append(
+            Link(target.strip(), anchor, shown.strip(), start, match.end(), bool(match[1]))
+        )
     return links
 
 
@@ -75,6 +79,8 @@ class Resolver:
     def _file(self, folder: str, name: str, *, by_name: bool) -> str | None:
         if not (candidates := self._by_name.get(name.rpartition("/")[2])):
             return None
+        if name in self._paths and "/" in name and not folder:
+            return name
         # The vault that Obsidian has open may be the memory folder, or the whole project.
         from_top = name.lstrip("/").removeprefix("memory/")
         near = posixpath.normpath(posixpath.join("memory", folder, name)).removeprefix("memory/")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from baker.errors import BakerError
 from baker.formats import markdown
+from baker.formats.text import line_end
 from baker.memory import frontmatter
 from baker.memory.links import Link, find_links
 from baker.memory.names import fold, stem_of
@@ -14,7 +15,9 @@ from baker.memory.vault import FOLDERS, Vault
 
 STALE_DAYS = 90
 CONFIDENCES = ("high", "medium", "low")
-_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.*)|^(\S.*)\n=+[ \t\r]*$", re.MULTILINE)
+# Starting with a plain character lets `re` skip ahead, which is several times quicker.
+_HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t].*")
+_UNDERLINED_TITLE = r"\n()\S.*(?=\n=+[ \t\r]*(?:\n|\Z))"
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 
 
@@ -38,14 +41,14 @@ class Note:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        found = []
-        for match in _HEADING.finditer(self.prose, self.body_start):
-            start, end = match.span(2 if match[1] else 3)
-            # A title may open with code, which the pattern took for spaces.
-            words = self.text[match.end(1) if match[1] else start : end].strip()
+        prose, found = f"\n{self.prose}", []
+        patterns = [_HEADING, re.compile(_UNDERLINED_TITLE)] if "\n=" in prose else [_HEADING]
+        for match in (m for pattern in patterns for m in pattern.finditer(prose, self.body_start)):
+            words = self.text[match.end(1) - 1 : match.end() - 1].strip()
             words = words.rstrip("#").strip() if words.rstrip("#")[-1:] == " " else words
-            found.append(Heading(len(match[1] or "#"), words, match.start(), match.end()))
-        return found
+            end = match.end() - 1 if match[1] else line_end(self.text, match.end())
+            found.append(Heading(len(match[1] or "#"), words, match.start(), end))
+        return sorted(found, key=lambda heading: heading.start)
 
     @cached_property
     def titles(self) -> list[Heading]:

@@ -21,7 +21,7 @@ was we what whats when where which while who why will with you"""
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ion", "ed", "es", "ly", "e", "s", "y")
 # These scripts put no spaces between words.
 _UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
-_LABELS = r"(?m)^(?:tags?|alias(?:es)?|title)[ \t]*:(.*(?:\n[ \t-].*)*)"
+_LABELS = re.compile(r"\n(?:tags?|alias(?:es)?|title)[ \t]*:(.*(?:\n[ \t-].*)*)")
 
 
 class Match(NamedTuple):
@@ -44,9 +44,9 @@ def recall(query: str, vaults: Sequence[Vault], limit: int) -> list[Match]:
     for vault, path, text in _texts(vaults):
         lengths.append(len(text))
         folded = without_accents(fold(text))
-        if any(term in folded for term in terms):
+        if present := [term for term in terms if term in folded]:
             words = _searchable(path, folded)
-            counts = [len(p.findall(words)) if term in words else 0 for term, p in patterns]
+            counts = [len(p.findall(words)) if term in present else 0 for term, p in patterns]
             candidates.append(_Candidate(vault, path, text, counts))
     holders = [
         sum(map(bool, column)) for column in zip(*(c.counts for c in candidates), strict=True)
@@ -109,7 +109,7 @@ def _searchable(path: str, text: str) -> str:
     start = end = body = 0
     with suppress(BakerError):
         start, end, body = frontmatter.span(text) or (0, 0, 0)
-    labels = " ".join(re.findall(_LABELS, text[start:end]))
+    labels = " ".join(_LABELS.findall(text, max(start - 1, 0), end))
     first_line, _, rest = text[body:].lstrip().partition("\n")
     if not first_line.startswith("# "):
         first_line, rest = fold(path.rpartition("/")[2][:-3]), text[body:]

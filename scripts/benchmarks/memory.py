@@ -34,7 +34,9 @@ def cases(bench: Bench) -> Iterator[Case]:
         write_notes(root, _many_rows(count))
         bench.commit(root)
         yield Case(f"doctor, {count:,} notes", doctor, root, doctor_target, expect="3 warnings")
-        yield Case(f"memory recall, {count:,} notes", recall, root, recall_target, expect="verified")
+        yield Case(
+            f"memory recall, {count:,} notes", recall, root, recall_target, expect="verified"
+        )
 
 
 def rows_of(name: str) -> list[list[str]]:

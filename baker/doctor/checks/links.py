@@ -10,6 +10,7 @@ from baker.doctor.finding import Finding, Rule
 from baker.doctor.subject import Subject
 from baker.formats.text import line_at
 from baker.memory import index
+from baker.memory.frontmatter import date_in
 from baker.memory.graph import Graph
 from baker.memory.links import Link
 from baker.memory.names import fold, stem_of, words_of
@@ -47,7 +48,8 @@ def orphans(memory: Graph) -> list[str]:
 
 
 def leads_nowhere(subject: Subject, memory: Graph, page: Note, link: Link) -> bool:
-    if memory.target(page, link):
+    # Obsidian's users write a date as a link to that day's note, which need not exist.
+    if memory.target(page, link) or (link.start < page.body_start and date_in(link.target)):
         return False
     # A link may also lead to a file of the repository, or to one that a clone lacks.
     name = link.target.lstrip("/")

@@ -47,7 +47,7 @@ def _paths_in(note: Note) -> Iterator[tuple[str, int, bool]]:
     for span in markdown.code_spans(note.text):
         if span.start() >= note.body_start and (found := re.fullmatch(_IN_CODE, span[1][:300])):
             yield found[1].rstrip("/"), span.start(), True
-    if "/" in note.prose:
+    if "/" in note.prose[note.body_start :]:
         for found in re.compile(_IN_PROSE).finditer(note.prose, note.body_start):
             yield found[1].rstrip("/"), found.start(), False
 

@@ -2,7 +2,6 @@
 
 // The layout compares every pair, so a large memory shows only the notes nearest the open one.
 const NODES_SHOWN = 250;
-const LABELS_SHOWN = 9;
 const SIZE = 600;
 
 function nearest(start, notes) {
@@ -47,16 +46,9 @@ function shape(tag, attributes, ...children) {
   return element;
 }
 
-function labelsFor(open, points) {
-  const placed = [];
-  for (const note of [open, ...open.neighbours].slice(0, LABELS_SHOWN)) {
-    const point = points.get(note);
-    const x = Math.max(120 - SIZE / 2, Math.min(SIZE / 2 - 120, point.x));
-    const isFree = (y) => placed.every((label) => Math.abs(label.y - y) > 15 || Math.abs(label.x - x) > 230);
-    const y = [point.y - 13, point.y + 22].find(isFree);
-    if (y !== undefined) placed.push({ x, y, title: note.title.replace(/^(.{32}).{2,}/su, "$1\u2026") });
-  }
-  return placed.map(({ x, y, title }) => shape("text", { x, y, "pointer-events": "none" }, title));
+function label(note, { x, y }) {
+  const place = { x: Math.max(150 - SIZE / 2, Math.min(SIZE / 2 - 150, x)), y: y - 15 };
+  return shape("text", place, note.title.replace(/^(.{36}).{2,}/su, "$1\u2026"));
 }
 
 let wholeLayout;
@@ -72,9 +64,9 @@ function drawGraph(svg, open, notes) {
     }
     const isNear = note === open || open.neighbours.has(note);
     const classes = [note.type, note.stale ? "hollow" : "", isNear ? "" : "far"].join(" ");
-    const dot = shape("circle", { cx: x, cy: y, r: note === open ? 9 : 5 }, shape("title", {}, note.title));
-    dots.push(shape("a", { href: note.address, class: classes, tabindex: -1 }, dot));
+    const dot = shape("circle", { cx: x, cy: y, r: note === open ? 9 : 5 });
+    dots.push(shape("a", { href: note.address, class: classes, tabindex: -1 }, dot, label(note, { x, y })));
   }
   svg.setAttribute("viewBox", `${-SIZE / 2} ${-SIZE / 2} ${SIZE} ${SIZE}`);
-  svg.replaceChildren(...lines, ...dots, ...labelsFor(open, points));
+  svg.replaceChildren(...lines, ...dots);
 }
