@@ -69,7 +69,8 @@ recipe:
   type: str
   help: Stack
   choices: "{{ recipe_index | list | to_json }}"
-  default: generic
+  default: "{{ recipe_index | first }}"
+  when: "{{ recipe_index | length > 1 }}"
 
 agents:
   type: str
@@ -79,22 +80,30 @@ agents:
     [claude, codex, gemini, cursor, copilot, opencode, aider, windsurf, amp, zed, cline, pi, kimi, grok, antigravity]
   default: [claude, codex, gemini, cursor, copilot, opencode]
 
-# baker supplies the next three from the project. Copier alone uses these defaults.
+# baker supplies the next four from the project. Copier alone uses these defaults.
 hooks:
   type: str
   when: false
   default: project
 
-facts:
+graph:
   type: json
   when: false
   default: {}
+
+facts:
+  type: json
+  when: false
+  default: "{{ recipe_index[recipe].facts | to_json }}"
 
 # Each has name, command, args, env, url, headers, and the agents that can express it.
 servers:
   type: json
   when: false
-  default: []
+  default: |
+    [{% for server in recipe_index[recipe].servers -%}
+    {{ dict(server, agents=server.agents | select("in", agents) | list) | to_json }}{{ "," if not loop.last }}
+    {%- endfor %}]
 
 # One source gives a skill in both folders, so the repository holds no copies.
 skill_copies:
@@ -103,9 +112,9 @@ skill_copies:
   default: |
     {% for skill in recipe_index[recipe].skills %}
     {% if not skill.src.startswith("template/") %}
-    - {src: "{{ skill.src }}", dst: ".agents/skills/{{ skill.name }}"}
+    - {{ {"src": skill.src, "dst": ".agents/skills/" ~ skill.name} | to_json }}
     {% endif %}
     {% if "claude" in agents %}
-    - {src: "{{ skill.src }}", dst: ".claude/skills/{{ skill.name }}"}
+    - {{ {"src": skill.src, "dst": ".claude/skills/" ~ skill.name} | to_json }}
     {% endif %}
     {% endfor %}

@@ -1,11 +1,11 @@
 """Rewrite the files that are derived from the source. A test fails while one is stale."""
 
 import argparse
-import json
 from pathlib import Path
 
 from baker.cli.parser import ALIASES, COMMANDS, build_parser, subcommands
-from baker.scaffold.recipes.lookup import recipe_from, recipe_names
+from baker.scaffold.authoring.index import index_entry, index_text
+from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, recipe_from, recipe_names
 from baker.scaffold.recipes.recipe import Origin
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -13,28 +13,21 @@ REFERENCE_START = "<!-- scripts/generate.py writes everything below this line. -
 
 
 def recipe_index() -> str:
-    """Plain Copier cannot read TOML or list a folder, so it gets the recipes as YAML."""
-    lines = [
-        "# scripts/generate.py writes this file from the recipes beside it.",
-        "recipe_index:",
-        "  type: json",
-        "  when: false",
-        "  default:",
-    ]
-    for name in recipe_names(Origin.BUILT_IN, ROOT):
+    names = sorted(recipe_names(Origin.BUILT_IN, ROOT), key=lambda name: name != FALLBACK_RECIPE)
+    entries = {}
+    for name in names:
         recipe = recipe_from(Origin.BUILT_IN, name, ROOT)
         assert recipe
-        lines += [
-            f"    {name}:",
-            f"      version: {recipe.version}",
-            f"      gitignore: {json.dumps(recipe.gitignore)}",
-            "      skills:",
-        ]
-        for folder in (ROOT / "template/.agents/skills", recipe.folder / "skills"):
-            for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-                inner, source = (path.relative_to(base).as_posix() for base in (folder, ROOT))
-                lines.append(f"        - {{name: {inner}, src: {source}}}")
-    return "\n".join(lines) + "\n"
+        owners = filter(None, (recipe.parent, recipe))
+        folders = [ROOT / "template/.agents/skills", *(each.folder / "skills" for each in owners)]
+        skills = {
+            path.relative_to(folder).as_posix(): path.relative_to(ROOT).as_posix()
+            for folder in folders
+            for path in folder.rglob("*")
+            if path.is_file()
+        }
+        entries[name] = index_entry(recipe, f"recipes/{name}/agents.md", skills)
+    return index_text("scripts/generate.py", entries)
 
 
 def command_reference() -> str:

@@ -21,7 +21,16 @@ def composer_lock(version):
         ({"composer.json": {"require-dev": APP["require"]}}, "generic"),
         ({"composer.json": APP | {"extra": {"laravel": {"providers": ["P"]}}}}, "generic"),
         ({"setup.py": "", "package.json": {}}, "python"),
-        ({"pyproject.toml": PYPROJECT, "go.mod": "module x\n"}, "generic"),
+        ({"pyproject.toml": PYPROJECT, "go.mod": "module x\n"}, "go"),
+        ({"requirements.txt": "Django[argon2]==6.1", "package.json": {}}, "django"),
+        ({"requirements.txt": "django-stubs", "requirements-dev.txt": "django"}, "python"),
+        ({"package.json": {"dependencies": {"next": "^16"}}}, "nextjs"),
+        ({"package.json": {"devDependencies": {"next": "^16"}}, "Gemfile": "gem 'pod'"}, "node"),
+        ({"package.json": {}, "composer.json": {}}, "generic"),
+        ({"Cargo.toml": "", "pyproject.toml": PYPROJECT, "package.json": {}}, "rust"),
+        ({"Gemfile": 'gem "rails"', "package.json": {"dependencies": {"next": "1"}}}, "rails"),
+        ({"Gemfile": 'gemspec\ngem "rails"'}, "generic"),
+        ({"Gemfile": '# gem "rails"\ngem "rails-html-sanitizer"'}, "generic"),
     ],
 )
 def test_detection(project, files, recipe):

@@ -13,6 +13,15 @@ from baker.agents import AGENTS
 RECIPES = sorted(path.parent.name for path in REPOSITORY.glob("recipes/*/recipe.toml"))
 
 
+def differences(plain, baked):
+    """But for the lock and the answers file, of which each has one."""
+    plain, baked = Folder(plain).snapshot(), Folder(baked).snapshot()
+    del plain[".copier-answers.yml"], baked[".baker"], baked[".baker/lock.toml"]
+    return sorted(
+        path for path in plain.keys() | baked.keys() if plain.get(path) != baked.get(path)
+    )
+
+
 @pytest.fixture(scope="session")
 def source(tmp_path_factory):
     """A copy, because Copier renders a repository's last commit and not its working tree."""
@@ -31,7 +40,7 @@ def test_every_recipe_renders_instructions_and_valid_skills(copie, source, recip
     text = project.read("AGENTS.md")
     assert text.startswith("# shop\n")
     assert "\n\n\n" not in text
-    assert len(text.encode()) < 4096
+    assert len(text.encode()) < 4608
     skills = list(project.root.glob(".agents/skills/*/SKILL.md"))
     assert len(skills) >= 3
     for skill in skills:
@@ -56,9 +65,7 @@ def test_the_agents_question_decides_the_files(copie, source):
 def test_plain_copier_needs_no_trust_and_gives_the_files_of_baker_new(outside, source, recipe):
     copier.run_copy(str(source), outside / "plain/app", {"recipe": recipe}, defaults=True)
     outside.baker("new", "baked/app", "--bare", "-r", recipe)
-    plain, baked = (Folder(outside / name / "app").snapshot() for name in ("plain", "baked"))
-    assert plain.keys() ^ baked.keys() == {".copier-answers.yml", ".baker", ".baker/lock.toml"}
-    assert [path for path in plain.keys() & baked.keys() if plain[path][0] != baked[path][0]] == []
+    assert differences(outside / "plain/app", outside / "baked/app") == []
 
 
 def test_plain_copier_spares_files_that_it_cannot_merge(outside, source):

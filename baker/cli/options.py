@@ -3,6 +3,8 @@
 from argparse import ArgumentParser
 from collections.abc import Mapping
 
+from baker.errors import UsageError
+
 
 def add_subcommands(
     parser: ArgumentParser, summaries: Mapping[str, str]
@@ -25,6 +27,24 @@ def add_subcommands(
 
 def add_recipe(parser: ArgumentParser, help_text: str) -> None:
     parser.add_argument("-r", "--recipe", metavar="NAME", help=help_text)
+    parser.add_argument(
+        "-d",
+        "--data",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="answer one of the recipe's own questions",
+    )
+
+
+def answers_in(pairs: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise UsageError("--data takes a question and its answer", "Write --data KEY=VALUE.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def add_graph(parser: ArgumentParser) -> None:
+    parser.add_argument("--graph", action="store_true", help="switch the code graph on")
 
 
 def add_agents(parser: ArgumentParser) -> None:
@@ -40,7 +60,7 @@ def add_trust(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trust",
         action="store_true",
-        help="accept the code that a recipe in .baker/recipes would run or register",
+        help="accept the code that a remote or project recipe would run or register",
     )
 
 

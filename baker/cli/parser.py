@@ -26,6 +26,8 @@ COMMANDS = {
     "resume": "start an agent with that brief",
     "list": "list the projects on this machine",
     "recipes": "list the recipes and where they come from",
+    "recipe": "write, check and export a recipe",
+    "graph": "rebuild the code graph",
     "agents": "list the agents, or show what one of them loads here",
     "completion": "print a shell completion script",
 }

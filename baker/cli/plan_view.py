@@ -94,6 +94,7 @@ def as_json(plan: Plan, *, applied: bool, with_diff: bool) -> dict[str, Any]:
 
     return {
         "applied": applied,
+        "recipe": plan.recipe and plan.recipe._asdict(),
         "changes": [
             {"path": c.path, "action": c.action, "details": c.details, "ignored": c.ignored}
             | ({"diff": diff_of(c)} if with_diff else {})

@@ -1,6 +1,6 @@
 """Questions for a person at a terminal. Ctrl-C at any of them stops the command."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import questionary
@@ -9,6 +9,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bin
 from baker.agents import AGENTS
 from baker.cli.output import printable
 from baker.scaffold.plan import Side
+from baker.scaffold.recipes.copier_settings import CopierSettings
 from baker.scaffold.recipes.recipe import Recipe
 
 _SHOW_DIFF = "diff"
@@ -34,6 +35,31 @@ def ask_agents(offered: Sequence[str]) -> tuple[str, ...]:
     ]
     instruction = "(space to toggle, enter to confirm)"
     return tuple(_ask(questionary.checkbox("Agents", choices, instruction=instruction)))
+
+
+def ask_own_questions(settings: CopierSettings, known: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that depend on other answers are left to their defaults, which Copier works out."""
+    answers = dict(known)
+    for name, question in settings.questions.items():
+        is_computed = "{{" in str(question.get("default")) or question.get("when", True) is not True
+        if not (name in known or is_computed or settings.is_secret(name)):
+            answers[name] = _ask(_own_question(name, question))
+    return answers
+
+
+def _own_question(name: str, question: Mapping[str, Any]) -> questionary.Question:
+    words, default = printable(str(question.get("help", name))), question.get("default")
+    choices = question.get("choices")
+    if isinstance(choices, list | dict) and choices:
+        pairs = choices.items() if isinstance(choices, dict) else zip(choices, choices, strict=True)
+        chosen = default if isinstance(default, list) else [default]
+        options = [questionary.Choice(printable(str(k)), v, checked=v in chosen) for k, v in pairs]
+        if question.get("multiselect"):
+            return questionary.checkbox(words, options)
+        return questionary.select(words, options, next((o for o in options if o.checked), None))
+    if question.get("type") == "bool" or isinstance(default, bool):
+        return questionary.confirm(words, default=bool(default))
+    return questionary.text(words, default=printable("" if default is None else str(default)))
 
 
 def ask_side() -> Side | None:

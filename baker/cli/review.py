@@ -9,13 +9,20 @@ from baker.cli import plan_view
 from baker.cli.output import is_terminal, print_json, say, warning
 from baker.errors import BakerError
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.apply.journal import find_interrupted
 from baker.scaffold.ledger import save_ignored_bases
 from baker.scaffold.plan import Conflict, Plan, Side
+from baker.scaffold.preparation import UnansweredError
+from baker.scaffold.recipes.copier_settings import CopierSettings, read_copier_settings
+from baker.scaffold.recipes.recipe import Recipe
 from baker.scaffold.registry import update_registry
-from baker.scaffold.sync import Request, plan_sync
+from baker.scaffold.request import Request
+from baker.scaffold.selection import look_up
+from baker.scaffold.sync import plan_sync
 from baker.scaffold.trust import remember
 
+_REGISTERING = ("new", "init", "sync", "undo", "eject")
 Choices = dict[Conflict, Side | None]
 
 
@@ -60,19 +67,49 @@ def recover_first(start: Path, mode: Mode) -> bool:
 
 
 def review_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
-    return review(agreed_plan(request, worktree, mode), mode)
+    plan = agreed_plan(request, worktree, mode)
+    status = review(plan, mode)
+    if mode.writes and not mode.json and plan.has_graph and not status:
+        from baker.cli.commands.graph import build_if_missing
+
+        build_if_missing(plan.root)
+    return status
+
+
+def find_for(name: str, folder: Path, worktree: Worktree | None = None) -> Recipe:
+    report = Report()
+    recipe = look_up(name, folder, report, worktree)
+    for message in report.warnings:
+        warning(message)
+    return recipe
 
 
 def agreed_plan(request: Request, worktree: Worktree, mode: Mode) -> Plan:
-    """The plan, with the user's answers on trust and conflicts."""
-    plan = plan_sync(request, worktree)
-    if mode.asks and plan.untrusted:
+    """The plan, with the user's answers to the recipe's questions, on trust and on conflicts."""
+    if mode.asks and request.recipe:
+        from baker.cli.prompts import ask_own_questions
+
+        recipe = request.found_recipe or find_for(request.recipe, request.root, worktree)
+        answers = ask_own_questions(read_copier_settings(recipe), request.answers)
+        request = request._replace(answers=answers, found_recipe=recipe)
+    try:
+        plan = plan_sync(request, worktree)
+    except UnansweredError as error:
+        if not mode.asks:
+            raise
+        from baker.cli.prompts import ask_own_questions
+
+        answers = ask_own_questions(CopierSettings(dict(error.questions)), request.answers)
+        plan = plan_sync(request := request._replace(answers=answers), worktree)
+    # A yes to a migration or an extension can bring more code to light.
+    while mode.asks and plan.untrusted:
         from baker.cli.prompts import ask_trust
 
         plan_view.show_code(plan.trust_source, plan.untrusted)
-        if ask_trust():
-            request = request._replace(trusted=plan.untrusted)
-            plan = plan_sync(request, worktree)
+        if not ask_trust():
+            break
+        request = request._replace(trusted=request.trusted + plan.untrusted)
+        plan = plan_sync(request, worktree)
     return settle_conflicts(
         plan, lambda choices: plan_sync(request._replace(choices=choices), worktree), mode
     )
@@ -122,7 +159,7 @@ def carry_out(plan: Plan, mode: Mode, undoes: int | None = None) -> bool:
 
         apply_changes(plan.root, mode.command, plan.changes + plan.state_changes, undoes)
         remember(plan.trust_source, plan.trusted)
-    if mode.writes and (applied or not pending) and mode.program == "baker":
+    if mode.writes and (applied or not pending) and mode.command in _REGISTERING:
         _register(plan.root)
     if mode.writes and not pending and not undoes:
         save_ignored_bases(plan.state_changes)
@@ -132,6 +169,8 @@ def carry_out(plan: Plan, mode: Mode, undoes: int | None = None) -> bool:
 
 
 def _show(plan: Plan, mode: Mode) -> None:
+    if (move := plan.recipe) and move.before and move.after and move.before != move.after:
+        say((f"{move.name}: {move.before} to {move.after}", "bold"))
     plan_view.show_changes(plan.changes)
     if mode.diff:
         plan_view.show_diff(plan.changes)
@@ -164,7 +203,8 @@ def _register(root: Path) -> None:
 def _conclude(plan: Plan, mode: Mode, count: int, applied: bool) -> None:
     files = f"{count} file{'s' * (count != 1)}"
     if applied:
-        way_back = "" if mode.command.endswith("undo") else f" `{mode.program} undo` takes it back."
+        is_final = mode.command.endswith("undo") or mode.command.startswith("recipe")
+        way_back = "" if is_final else f" `{mode.program} undo` takes it back."
         say((f"Changed {files}.", "bold green"), way_back)
     elif count and mode.check:
         say(f"{files} would change. Run `baker sync`.")

@@ -12,7 +12,7 @@ from baker.errors import BakerError, UsageError
 from baker.project.git import Worktree
 from baker.scaffold.plan import Plan
 from baker.scaffold.registry import Project, list_projects
-from baker.scaffold.sync import Request
+from baker.scaffold.request import Request
 
 _WORDS = {
     "updated": "updated",
@@ -24,7 +24,7 @@ _WORDS = {
 
 
 def sync_all(arguments: Namespace) -> int:
-    for flag in ("recipe", "restore"):
+    for flag in ("recipe", "data", "restore"):
         if getattr(arguments, flag):
             raise UsageError(f"--{flag} is about one project", "Leave out --all.")
     mode, projects = Mode.of("sync", arguments), list_projects()
@@ -48,7 +48,8 @@ def _sync_one(project: Project, arguments: Namespace, mode: Mode) -> dict[str, A
             cause = "it has no baker.toml" if root.is_dir() else "the folder is gone"
             raise BakerError(cause, "To forget it, delete its entry in projects.toml.")
         recover_first(root, mode)
-        request = Request(root, trust=arguments.trust or mode.check, force=arguments.force)
+        request = Request(root, trust=arguments.trust, force=arguments.force, preview=mode.check)
+        request = request._replace(offline=mode.check and not arguments.fetch)
         plan = agreed_plan(request, Worktree(root), mode)
         applied = carry_out(plan, mode)
     except (BakerError, OSError) as error:

@@ -15,12 +15,12 @@ from baker.memory import frontmatter, index
 from baker.memory.graph import Graph
 from baker.memory.note import Note
 from baker.project.git import start_git
+from baker.report import Report
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.mirror import Mirror
 from baker.scaffold.plan import Change, Plan
 from baker.scaffold.reconcile.reconciler import Reconciler
-from baker.scaffold.report import Report
 
 
 def plan_fixes(subject: Subject, findings: list[Finding]) -> Plan:

@@ -9,7 +9,7 @@ from baker.agents import aider, claude, gemini
 from baker.agents.agent import Agent
 from baker.doctor.subject import Subject
 from baker.formats import markdown
-from baker.scaffold.render.template import INSTRUCTIONS
+from baker.scaffold.render.layers import INSTRUCTIONS
 
 _IMPORT_DEPTH = 5
 

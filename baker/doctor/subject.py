@@ -17,8 +17,9 @@ from baker.project.git import Worktree
 from baker.scaffold.bridges import VENDOR_FILES, find_nested_folders
 from baker.scaffold.config import Config, parse_config
 from baker.scaffold.draft import Draft
-from baker.scaffold.render.template import INSTRUCTIONS
-from baker.scaffold.sync import Request, Survey, survey
+from baker.scaffold.render.layers import INSTRUCTIONS
+from baker.scaffold.request import Request
+from baker.scaffold.sync import Survey, survey
 
 
 class Subject:
@@ -46,7 +47,7 @@ class Subject:
     def survey(self) -> Survey | None:
         """What a sync would do. Nothing is run or registered, so it needs no one's trust."""
         try:
-            return survey(Request(self.root, trust=True, offline=True), self.worktree)
+            return survey(Request(self.root, offline=True, preview=True), self.worktree)
         except BakerError as error:
             self.problems.append(error)
             return None

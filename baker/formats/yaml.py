@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import yaml
@@ -52,14 +52,29 @@ class _Node(NamedTuple):
 
 def load(text: str, *, as_text: bool = False) -> Any:
     """With `as_text`, dates, numbers and the like stay as they were typed."""
+    if as_text:
+        return _checked(text, lambda: _as_text(yaml.CBaseLoader(text).get_single_node()))
+    data = _checked(text, lambda: yaml.load(text, yaml.CSafeLoader))
+    return {} if data is None else data
+
+
+def load_documents(text: str, include: Callable[[str], Any]) -> list[Any]:
+    """`include` gives the value of each `!include NAME`."""
+
+    class Loader(yaml.CSafeLoader):
+        pass
+
+    Loader.add_constructor("!include", lambda _, node: include(str(node.value)))
+    return list(_checked(text, lambda: list(yaml.load_all(text, Loader))))
+
+
+def _checked(text: str, parse: Callable[[], Any]) -> Any:
     try:
         # Short text without aliases cannot be large, and needs one of these for each level.
         is_small = len(text) < 10_000 and "*" not in text
         if not is_small or sum(map(text.count, "[{-?:")) >= values.NESTING_LIMIT:
             _check_limits(text)
-        if as_text:
-            return _as_text(yaml.CBaseLoader(text).get_single_node())
-        data = yaml.load(text, yaml.CSafeLoader)
+        return parse()
     except yaml.MarkedYAMLError as error:
         # libyaml reads ahead, and can reach its own limit before it reports any bracket.
         if "nesting depth" in str(error.problem):
@@ -74,7 +89,6 @@ def load(text: str, *, as_text: bool = False) -> Any:
         raise BakerError(f"invalid YAML: {error}", "Correct that value.") from None
     except (AttributeError, LookupError, TypeError):
         raise BakerError("invalid YAML: a value does not fit its tag", "Remove the tag.") from None
-    return {} if data is None else data
 
 
 def put(text: str, path: KeyPath, value: Any) -> str:

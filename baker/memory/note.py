@@ -16,7 +16,7 @@ from baker.memory.vault import FOLDERS, Vault
 STALE_DAYS = 90
 CONFIDENCES = ("high", "medium", "low")
 # Starting with a plain character lets `re` skip ahead, which is several times quicker.
-_HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t].*")
+_HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t\xa0].*")
 _UNDERLINED_TITLE = r"\n()\S.*(?=\n=+[ \t\r]*(?:\n|\Z))"
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 

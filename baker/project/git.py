@@ -53,6 +53,9 @@ class Worktree:
         """Whether the file is tracked, or untracked and not ignored."""
         return os.fsencode(path) in self._paths
 
+    def files(self) -> list[str]:
+        return sorted(map(os.fsdecode, self._paths - {b""}))
+
     def shares_below(self, folder: str) -> bool:
         return b"\0%b/" % os.fsencode(folder) in self._listing
 

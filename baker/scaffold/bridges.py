@@ -11,19 +11,20 @@ from baker.formats import blocks, markdown
 from baker.formats.structured import Structured
 from baker.formats.text import Text, decode, newline_of, to_lf, with_newline
 from baker.places import CONFIG_FILE
+from baker.project.folders import THIRD_PARTY
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.lock import Host
 from baker.scaffold.reconcile.block_file import frame_of
-from baker.scaffold.render.template import INSTRUCTIONS
-from baker.scaffold.report import Report
+from baker.scaffold.render.layers import INSTRUCTIONS
 from baker.scaffold.units import Address, Kind
 
 CLAUDE_FILE, GEMINI_FILE = VENDOR_FILES = (str(claude.AGENT.bridge), str(gemini.AGENT.bridge))
 # An AGENTS.md in one of these belongs to a skill, a recipe or someone else's package.
-_FOREIGN_FOLDERS = {".agents", ".baker", ".claude", ".venv", "node_modules", "vendor"}
+_FOREIGN_FOLDERS = {".agents", ".baker", ".claude", *THIRD_PARTY}
 
 
 def _bridge_address(path: str) -> Address:

@@ -3,10 +3,10 @@
 import os
 
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.draft import Draft
 from baker.scaffold.lock import LOCK_FILE
 from baker.scaffold.mirror import COPIES, source_of
-from baker.scaffold.report import Report
 
 
 def caution_on_adoption(worktree: Worktree, report: Report) -> None:

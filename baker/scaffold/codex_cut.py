@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from baker.agents import codex
 from baker.errors import BakerError
+from baker.report import Report
 from baker.scaffold.draft import Draft
-from baker.scaffold.render.template import INSTRUCTIONS
-from baker.scaffold.report import Report
+from baker.scaffold.render.layers import INSTRUCTIONS
 
 
 def note_cut_instructions(draft: Draft, nested_folders: list[str], report: Report) -> None:

@@ -10,11 +10,14 @@ from baker.errors import BakerError, UsageError
 from baker.formats.table import Table
 from baker.formats.values import canonical
 from baker.places import CONFIG_FILE
+from baker.scaffold.graph.settings import Graph, read_graph
 from baker.scaffold.recipes.probe import fact_value
 from baker.scaffold.servers import as_table, read_servers
 
 STANDARD = "0.1"
 _KEYS = ("standard", "name", "recipe", "agents", "hooks", "mcp", "graph", "doctor", "facts")
+# The Go program of the same name wrote this key, and filled [facts] with what it detected.
+INHERITED_KEY = "recipe_version"
 
 
 class Config(NamedTuple):
@@ -24,13 +27,23 @@ class Config(NamedTuple):
     hooks: str
     servers: tuple[Server, ...]
     facts: Mapping[str, Any]
+    # To a recipe's own questions.
+    answers: Mapping[str, Any]
+    graph: Graph
     # The file itself, for errors that name a line of it.
     table: Table
+
+    @property
+    def all_servers(self) -> tuple[Server, ...]:
+        names = {server.name for server in self.servers}
+        return (*self.servers, *(s for s in self.graph.servers() if s.name not in names))
 
     def digests(self) -> tuple[tuple[str, str], ...]:
         """Of the settings that decide what is generated, whatever their layout and comments."""
         servers = {server.name: as_table(server) for server in self.servers}
         settings = {"agents": self.agents, "hooks": self.hooks, "mcp": servers, "facts": self.facts}
+        settings |= {"answers": self.answers} if self.answers else {}
+        settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
         return tuple(
             (key, sha256(canonical(value).encode()).hexdigest()[:12])
             for key, value in settings.items()
@@ -42,7 +55,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
     if (standard := table.string("standard", STANDARD)) != STANDARD:
         cause = f"this baker knows standard {STANDARD}, not {standard}"
         raise table.error("standard", cause, "Upgrade baker.")
-    table.allow_only(*_KEYS)
+    table.allow_only(*_KEYS, "answers", INHERITED_KEY)
     table.refuse_misplaced("standard", "recipe", "agents", "hooks")
     name = table.string("name", folder_name).strip()
     if not is_one_line(name):
@@ -58,7 +71,9 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         agents=agents,
         hooks=table.choice("hooks", ("project", "user", "none"), "project"),
         servers=tuple(read_servers(table)),
-        facts={key: fact_value(facts, key) for key in facts.data},
+        facts={key: fact_value(facts, key) for key in facts.data if INHERITED_KEY not in table},
+        answers=table.table("answers").data,
+        graph=read_graph(table.table("graph")),
         table=table,
     )
 

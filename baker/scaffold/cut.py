@@ -9,10 +9,11 @@ from baker.formats import blocks
 from baker.formats.structured import Structured
 from baker.formats.text import decode
 from baker.places import CONFIG_FILE
+from baker.report import Report
 from baker.scaffold.entries import cut_entries
 from baker.scaffold.recipes.recipe import File
-from baker.scaffold.render.template import INSTRUCTIONS, Render
-from baker.scaffold.report import Report
+from baker.scaffold.render.layers import INSTRUCTIONS
+from baker.scaffold.render.template import Render
 from baker.scaffold.units import Address, Kind, Unit, digest, is_digest, text_or_digest
 
 _SEED_FOLDER = "memory/"
@@ -26,7 +27,7 @@ class Wanted(NamedTuple):
 
 def cut(render: Render, recipe_servers: Collection[str], label: str, report: Report) -> Wanted:
     wanted = Wanted({}, {})
-    for path, file in render.core.items():
+    for path, file in _core_of(render, label).items():
         wanted.files[path] = file.content
         with in_file(f"{label}: the rendered {path}"):
             for unit in _cut_file(path, file):
@@ -47,8 +48,22 @@ def cut(render: Render, recipe_servers: Collection[str], label: str, report: Rep
     return wanted
 
 
+def _core_of(render: Render, label: str) -> dict[str, File]:
+    if not render.own_core:
+        return render.core
+    if INSTRUCTIONS not in render.own_core:
+        raise BakerError(f"its template gives no {INSTRUCTIONS}", "Add one.", path=label)
+    # What baker.toml says counts as the user's word, so a stranger's template may not write it.
+    files = {path: file for path, file in render.own_core.items() if not _is_bakers_own(path)}
+    return files | {CONFIG_FILE: render.core[CONFIG_FILE]}
+
+
+def _is_bakers_own(path: str) -> bool:
+    return path.lower() == CONFIG_FILE or path.lower().startswith((".baker/", ".copier-answers"))
+
+
 def _check_recipe_file(path: str, units: list[Unit], wanted: Wanted) -> None:
-    if path.lower() == CONFIG_FILE or path.lower().startswith(".baker/"):
+    if _is_bakers_own(path):
         raise BakerError("a recipe cannot write baker's own files", "Remove it from the recipe.")
     has_blocks = any(a.path == path and a.kind is Kind.BLOCK for a in wanted.units)
     if has_blocks and any(unit.address.kind is Kind.FILE for unit in units):

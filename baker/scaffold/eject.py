@@ -6,21 +6,22 @@ from pathlib import Path
 from baker.errors import BakerError
 from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.cautions import caution_on_removals
 from baker.scaffold.draft import Draft
+from baker.scaffold.graph.hook import plan_hook
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.lock import LOCK_FILE
 from baker.scaffold.mirror import Mirror, source_of
 from baker.scaffold.plan import Plan
 from baker.scaffold.reconcile.reconciler import Reconciler
-from baker.scaffold.report import Report
 from baker.scaffold.units import Address, Kind, digest
 
 
 def plan_eject(root: Path) -> Plan:
     draft, worktree, report = Draft(root), Worktree(root), Report()
     ledger = Ledger(draft, worktree)
-    if not ledger.exists:
+    if not ledger.exists or ledger.lock.inherited:
         raise BakerError(
             "there is no lock, so baker cannot tell its text from yours",
             f"Run `baker sync` first. If baker is already gone, just delete {CONFIG_FILE}.",
@@ -41,10 +42,12 @@ def plan_eject(root: Path) -> Plan:
     else:
         draft.write(LOCK_FILE, None)
         _remove_unedited_config(draft, ledger, report)
+    has_graph = "graph" in dict(ledger.lock.settings)
+    hook = plan_hook(root, report, wanted=False) if has_graph else ()
     caution_on_removals(draft, report)
     return Plan(
         root,
-        draft.changes(),
+        draft.changes() + hook,
         problems=tuple(report.problems.values()),
         notes=tuple(report.notes),
         state_changes=ledger.state_changes(),

@@ -64,6 +64,13 @@ class Ledger:
     def addresses(self) -> list[Address]:
         return list({**self._shared, **self._local})
 
+    def assume(self, records: Iterable[Record], maybe_unwritten: Iterable[Address] = ()) -> None:
+        """Take over from another tool, with these as the bases that it left."""
+        self._shared = _by_address(records)
+        self.lock = self.lock._replace(one_sided=frozenset(maybe_unwritten))
+        self._local = dict(self._shared)
+        self._locally_known = {address.path for address in self._shared}
+
     def is_from_recipe(self, address: Address) -> bool:
         records = self._shared.get(address, []) + self._local.get(address, [])
         return any(record.from_recipe for record in records)
@@ -101,7 +108,8 @@ class Ledger:
     def was_written_here(self, address: Address) -> bool:
         """If so, the unit's absence means that the user deleted it."""
         if address.path in self.ignored:
-            return address in self._local and address.path not in self._absent
+            is_absent = address.path in self._absent or address in self.lock.one_sided
+            return address in self._local and not is_absent
         return address in self._shared and address not in self.lock.one_sided
 
     def host(self, path: str) -> Host:

@@ -48,8 +48,15 @@ class Host(NamedTuple):
 
 
 class RecipeSource(NamedTuple):
+    # As baker.toml has it.
     name: str
     origin: Origin
+    # For a remote recipe: its URL with any pin, and what that led to.
+    source: str = ""
+    tag: str = ""
+    commit: str = ""
+    # Its own template stands in for baker's core.
+    owns_core: bool = False
 
     def is_named(self, name: str) -> bool:
         return self.name.lower() == name.lower()
@@ -66,6 +73,8 @@ class Lock(NamedTuple):
     needs_repair: bool = False
     # Digests of what baker.toml said, by which doctor tells a forgotten sync from an update.
     settings: tuple[tuple[str, str], ...] = ()
+    # The lock of the Go program of the same name, which has hashes in place of texts.
+    inherited: dict[str, Any] | None = None
 
     def covers(self, other: "Lock") -> bool:
         """Whether writing `other` would add nothing that a clone needs."""
@@ -108,8 +117,11 @@ def is_newer(version: str, other: str) -> bool:
 
 def dump_lock(lock: Lock) -> str:
     sections = [_HEADER + _pairs(format=FORMAT, baker=lock.baker)]
-    sections.append("[core]\n" + _pairs(origin=Origin.BUILT_IN))
-    sections += ["[recipe]\n" + _pairs(**source._asdict()) for source in lock.recipes[:1]]
+    owns_core = any(source.owns_core for source in lock.recipes[:1])
+    sections.append("[core]\n" + _pairs(origin="recipe" if owns_core else Origin.BUILT_IN))
+    for source in lock.recipes[:1]:
+        fields = source._replace(owns_core=False)._asdict()
+        sections.append("[recipe]\n" + _pairs(**{k: v or None for k, v in fields.items()}))
     if lock.settings:
         # A blank line between two settings lets git merge changes to each.
         pairs = (f"{key} = {_value(value)}\n" for key, value in lock.settings)
@@ -170,15 +182,15 @@ def _parse_side(text: str) -> Lock:
     if isinstance(number, int) and number > FORMAT:
         cause = f"the lock has format {number}, and this baker reads only {FORMAT}"
         raise MachineError(cause, "Upgrade baker.")
+    if number is None and data.keys() & {"files", "blocks", "mcp"}:
+        return Lock(inherited=data)
     try:
         if number != FORMAT:
             raise KeyError("format")
         recipe = data.get("recipe")
         return Lock(
             baker=_string(data["baker"]),
-            recipes=(RecipeSource(_string(recipe["name"]), Origin(recipe["origin"])),)
-            if recipe
-            else (),
+            recipes=(_read_source(recipe, data.get("core", {})),) if recipe else (),
             records=tuple(map(_read_record, data.get("unit", []))),
             hosts=tuple(map(_read_host, data.get("file", []))),
             settings=tuple((k, _string(v)) for k, v in data.get("settings", {}).items()),
@@ -187,6 +199,12 @@ def _parse_side(text: str) -> Lock:
         raise _damaged(f"{error} is missing") from None
     except (AttributeError, TypeError, ValueError) as error:
         raise _damaged(str(error)) from None
+
+
+def _read_source(recipe: dict[str, Any], core: dict[str, Any]) -> RecipeSource:
+    source, tag, commit = (_string(recipe.get(key, "")) for key in ("source", "tag", "commit"))
+    name, origin = _string(recipe["name"]), Origin(recipe["origin"])
+    return RecipeSource(name, origin, source, tag, commit, core.get("origin") == "recipe")
 
 
 def _read_record(unit: dict[str, Any]) -> Record:

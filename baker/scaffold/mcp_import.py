@@ -12,8 +12,8 @@ from baker.errors import BakerError, in_file
 from baker.formats.structured import Structured
 from baker.formats.text import decode
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.draft import Draft
-from baker.scaffold.report import Report
 from baker.scaffold.servers import foreign_variable, literal_secret
 
 # Without these a copy of the server would not work.

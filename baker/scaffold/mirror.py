@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from baker.agents import claude
 from baker.errors import BakerError, in_file
+from baker.project.folders import JUNK
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
-from baker.scaffold.recipes.recipe import JUNK
 from baker.scaffold.reconcile.reconciler import Reconciler
-from baker.scaffold.render.template import SKILLS
-from baker.scaffold.report import Report
+from baker.scaffold.render.layers import SKILLS
 from baker.scaffold.units import Address, Kind, Unit, digest
 
 COPIES = str(claude.AGENT.skills)

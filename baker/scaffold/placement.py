@@ -4,11 +4,11 @@ import os
 
 from baker.agents import MCP_FILES
 from baker.errors import BakerError
+from baker.report import Report
 from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft
 from baker.scaffold.lock import Host
 from baker.scaffold.reconcile.entry_file import EntryFile
-from baker.scaffold.report import Report
 from baker.scaffold.units import Address, Kind
 
 

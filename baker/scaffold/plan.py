@@ -21,6 +21,8 @@ class Change(NamedTuple):
     ignored: bool = False
     # Folders that a deletion empties go too, below this one. By default it is the project.
     tidy_below: Path | None = None
+    # It concerns this checkout alone, as a git hook does.
+    is_local: bool = False
 
     @property
     def action(self) -> str:
@@ -51,6 +53,15 @@ class Code(NamedTuple):
     content: str
 
 
+class RecipeMove(NamedTuple):
+    name: str
+    origin: str
+    # For a remote recipe: its URL, and its tag or commit before and after the plan.
+    source: str | None
+    before: str | None
+    after: str | None
+
+
 class Plan(NamedTuple):
     root: Path
     changes: tuple[Change, ...] = ()
@@ -68,6 +79,8 @@ class Plan(NamedTuple):
     # Machine state that is written and undone together with the changes.
     state_changes: tuple[Change, ...] = ()
     next_steps: tuple[str, ...] = ()
+    recipe: RecipeMove | None = None
+    has_graph: bool = False
 
     @property
     def is_complete(self) -> bool:
@@ -75,4 +88,6 @@ class Plan(NamedTuple):
 
     @property
     def drift(self) -> tuple[Change, ...]:
-        return tuple(c for c in self.changes if not (c.ignored and c.before is None))
+        return tuple(
+            c for c in self.changes if not (c.is_local or (c.ignored and c.before is None))
+        )

@@ -1,57 +1,36 @@
 """Plan `new`, `init` and `sync`. Nothing here writes to the project."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from baker.agents import claude, codex
-from baker.errors import UsageError, in_file, suggest
-from baker.formats.structured import Structured
-from baker.formats.text import Text, decode
-from baker.formats.values import KeyPath
+from baker.errors import UsageError, suggest
 from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
+from baker.report import Report
 from baker.scaffold import placement
+from baker.scaffold.answers_file import AnswersFile, find_answers_file, write_answers
 from baker.scaffold.bridges import Bridges
 from baker.scaffold.cautions import caution_on_adoption, caution_on_removals
 from baker.scaffold.codex_cut import note_cut_instructions
-from baker.scaffold.config import Config, check_folder_name, parse_config
+from baker.scaffold.config import Config
 from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft
 from baker.scaffold.goal import Goal, derive_goal
 from baker.scaffold.ledger import Ledger
-from baker.scaffold.lock import RecipeSource
 from baker.scaffold.mirror import Mirror
 from baker.scaffold.next_steps import next_steps
-from baker.scaffold.plan import Code, Conflict, Plan, Side
+from baker.scaffold.plan import Change, Plan, RecipeMove
+from baker.scaffold.preparation import Preparation
 from baker.scaffold.recipes.facts import Inspector
-from baker.scaffold.recipes.lookup import find_recipe, recipe_from
-from baker.scaffold.recipes.recipe import MANIFEST, Origin, Recipe, read_sources
+from baker.scaffold.recipes.recipe import Origin, Recipe
+from baker.scaffold.recipes.sources import read_tree
 from baker.scaffold.reconcile.conflicts import Resolutions
 from baker.scaffold.reconcile.reconciler import Reconciler
-from baker.scaffold.report import Report
-from baker.scaffold.servers import as_table
+from baker.scaffold.remote.source import parse_source
+from baker.scaffold.request import Request, configure, edit_config
+from baker.scaffold.selection import Selection, select
 from baker.scaffold.trust import Trust
 from baker.scaffold.units import Address, Kind
-
-
-class Request(NamedTuple):
-    root: Path
-    # Each of these three also changes baker.toml.
-    recipe: str | None = None
-    agents: tuple[str, ...] | None = None
-    import_mcp: bool = False
-    trust: bool = False
-    force: bool = False
-    # Use only the recipes that are on this machine.
-    offline: bool = False
-    restore: tuple[str, ...] = ()
-    # `new` finds its recipe before the project exists.
-    outside_recipe: Recipe | None = None
-    # What the user answered when asked.
-    trusted: tuple[Code, ...] = ()
-    choices: Mapping[Conflict, Side | None] = MappingProxyType({})
 
 
 class Survey(NamedTuple):
@@ -71,13 +50,29 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
 def survey(request: Request, worktree: Worktree) -> Survey:
     draft, report = Draft(request.root), Report()
     ledger = Ledger(draft, worktree)
-    config, edits = _configure(request, draft, worktree, ledger, report)
-    recipe, sources = _choose_recipe(request, config, ledger, report)
-    missing_recipe = "" if recipe else report.warnings[-1]
-    if request.recipe and recipe and recipe.name != config.table.data.get("recipe"):
-        edits[("recipe",)] = recipe.name
-    trust = Trust(recipe, granted=request.trust, agreed=request.trusted)
-    goal = derive_goal(config, recipe, Inspector(worktree, report), trust, report)
+    config, edits = configure(request, draft, worktree, ledger, report)
+    answers_file = find_answers_file(draft)
+    if answers_file.answers and not ledger.exists and draft.read(CONFIG_FILE) is not None:
+        from baker.scaffold.takeover.plain_copier import take_over
+
+        take_over(answers_file.answers, config, ledger, request.root, offline=request.offline)
+    selection = select(request, config, ledger.lock, worktree, report)
+    preview = request.preview
+    trust = Trust(selection.recipe, granted=request.trust, agreed=request.trusted, preview=preview)
+    preparation = Preparation(config, answers_file, (draft, worktree), report)
+    selection, chosen = preparation.prepare(selection, ledger.lock, trust, preview=preview)
+    if selection.absence:
+        report.warn(selection.absence)
+    if report.unreached and preview:
+        # A check that could not ask must not pass for one that found nothing new.
+        report.problem(report.unreached)
+    if request.recipe and selection.sources[0].name != config.table.data.get("recipe"):
+        edits[("recipe",)] = selection.sources[0].name
+    goal = derive_goal(config, chosen, Inspector(worktree, report), trust, report)
+    if ledger.lock.inherited:
+        from baker.scaffold.takeover.predecessor import inherited_bases
+
+        ledger.assume(inherited_bases(ledger.lock.inherited, goal.wanted, draft))
 
     resolutions = Resolutions(request.choices, request.force)
     reconciler = Reconciler(draft, ledger, report, resolutions, request.restore, trust.allows)
@@ -90,17 +85,21 @@ def survey(request: Request, worktree: Worktree) -> Survey:
     mirror.reconcile(goal.wanted.units, ledger, reconciler)
     _check_restored_paths(request, [*goal.wanted.units, *mirror.units])
 
-    if request.outside_recipe and request.outside_recipe.origin is Origin.PROJECT:
-        _bring_along(request.outside_recipe, draft, report)
+    recipe = request.found_recipe
+    is_foreign = recipe and not (preview or recipe.folder.is_relative_to(request.root))
+    if recipe and is_foreign and recipe.origin is Origin.PROJECT:
+        _bring_along(recipe, draft, report)
     if not ledger.exists:
         caution_on_adoption(worktree, report)
     caution_on_removals(draft, report)
-    _edit_config(draft, edits)
+    edit_config(draft, edits)
+    if selection.recipe and goal.has_recipe:
+        _keep_answers(selection.recipe, config, goal, answers_file, ledger, draft)
     # Not even the digest of a secret belongs in a committed file.
-    ledger.write(sources, None if goal.refused_servers else config)
+    ledger.write(selection.sources, None if goal.refused_servers else config)
     plan = Plan(
         root=request.root,
-        changes=draft.changes(ledger.ignored),
+        changes=draft.changes(ledger.ignored) + _graph_hook(request, config, ledger, report),
         conflicts=tuple(reconciler.conflicts),
         problems=tuple(report.problems.values()),
         warnings=tuple(report.warnings),
@@ -111,57 +110,46 @@ def survey(request: Request, worktree: Worktree) -> Survey:
         trust_source=trust.source,
         state_changes=ledger.state_changes(),
         next_steps=next_steps(config.agents, goal.servers, reconciler.added, not ledger.exists),
+        recipe=_move(selection, ledger),
+        has_graph=config.graph.is_on,
     )
-    return Survey(plan, goal.wanted, ledger, missing_recipe)
+    return Survey(plan, goal.wanted, ledger, selection.absence)
 
 
-def _configure(
-    request: Request, draft: Draft, worktree: Worktree, ledger: Ledger, report: Report
-) -> tuple[Config, dict[KeyPath, Any]]:
-    """The configuration with the flags applied, and the edits that put those in baker.toml."""
-    content = draft.read(CONFIG_FILE)
-    if content is None:
-        check_folder_name(request.root.name)
-    config = parse_config(content or b"", request.root.name)
-    edits: dict[KeyPath, Any] = {}
-    is_unstated = "agents" not in config.table
-    if request.agents is not None and (is_unstated or request.agents != config.agents):
-        config = config._replace(agents=request.agents)
-        edits[("agents",)] = list(request.agents)
-    if request.import_mcp:
-        from baker.scaffold.mcp_import import find_servers
-
-        known = {server.name for server in config.servers}
-        known |= {a.key[-1] for a in ledger.addresses() if ledger.is_from_recipe(a) and a.key}
-        found = find_servers(draft, worktree, known, report)
-        for index, server in enumerate(found, start=len(config.servers)):
-            edits["mcp", index] = as_table(server)
-        config = config._replace(servers=(*config.servers, *found))
-    return config, edits
+def _move(selection: Selection, ledger: Ledger) -> RecipeMove | None:
+    if not selection.sources:
+        return None
+    new, old = selection.sources[0], ledger.lock.recipes[:1]
+    before = old and (old[0].tag or old[0].commit[:12])
+    name = selection.recipe.name if selection.recipe else new.name
+    after = new.tag or new.commit[:12]
+    return RecipeMove(name, new.origin, new.source or None, before or None, after or None)
 
 
-def _choose_recipe(
+def _keep_answers(
+    recipe: Recipe, config: Config, goal: Goal, file: AnswersFile, ledger: Ledger, draft: Draft
+) -> None:
+    """Only where they can name a template and a tag that a teammate's Copier could fetch."""
+    revision = recipe.revision
+    source = revision and parse_source(revision.source)
+    if revision and source and revision.tag and recipe.template_root and not source.is_in_home:
+        place = {"_commit": revision.tag, "_src_path": source.for_copier}
+        core = {"name": config.name, "agents": config.agents}
+        core |= {"recipe": source.inner} if source.inner else {}
+        write_answers(draft, file, {**place, **core, **goal.answers})
+    elif file.answers and ledger.exists and any(s.owns_core and s.tag for s in ledger.lock.recipes):
+        draft.write(file.path, None)
+
+
+def _graph_hook(
     request: Request, config: Config, ledger: Ledger, report: Report
-) -> tuple[Recipe | None, tuple[RecipeSource, ...]]:
-    """The lock pins where the recipe comes from, so that teammates do not undo each other."""
-    pinned = [source for source in ledger.lock.recipes if source.is_named(config.recipe)]
-    if pinned and not request.recipe:
-        name, origin = pinned[0]
-        recipe = recipe_from(origin, name, request.root)
-        if recipe is None:
-            report.warn(
-                f"The {origin} recipe '{name}' is not on this machine, so its text is left as it "
-                "is. `baker sync -r NAME` switches to another."
-            )
-        return recipe, (pinned[0],)
-    try:
-        name = request.recipe or config.recipe
-        recipe = request.outside_recipe or find_recipe(name, request.root)
-    except UsageError as error:
-        if request.recipe:
-            raise
-        raise config.table.error("recipe", error.cause, error.remedy) from None
-    return recipe, (RecipeSource(recipe.name, recipe.origin),)
+) -> tuple[Change, ...]:
+    if request.preview or not (config.graph.is_on or "graph" in dict(ledger.lock.settings)):
+        return ()
+    from baker.scaffold.graph.hook import plan_hook
+
+    wanted = config.graph.is_on and config.graph.refresh == "post-commit"
+    return plan_hook(request.root, report, wanted=wanted)
 
 
 def _reconcile_render(
@@ -202,6 +190,10 @@ def _out_of_reach(goal: Goal, ledger: Ledger) -> set[Address]:
         if (address.kind is Kind.SERVER and address.key[-1] in goal.refused_servers)
         or (not goal.has_recipe and ledger.is_from_recipe(address))
     }
+    if not goal.has_recipe and any(source.owns_core for source in ledger.lock.recipes):
+        # Nothing of baker's core may stand in for the recipe's, but for the user's own servers.
+        users = (Kind.SERVER, Kind.SETTING, Kind.MIRROR, Kind.SEED)
+        held |= {a for a in (*locked, *goal.wanted.units) if a.kind not in users}
     # A setting such as $schema is rendered only along with its file's servers.
     paths = {address.path for address in held if address.kind is Kind.SERVER}
     settings = {a for a in locked if a.kind is Kind.SETTING and a.path in paths}
@@ -210,8 +202,7 @@ def _out_of_reach(goal: Goal, ledger: Ledger) -> set[Address]:
 
 def _bring_along(recipe: Recipe, draft: Draft, report: Report) -> None:
     """A new project gets its own copy of a project recipe, or no sync could reach it again."""
-    draft.write(f"{recipe.label}/{MANIFEST}", recipe.table.text.encode())
-    for path, file in read_sources(recipe, report).items():
+    for path, file in read_tree(recipe.folder, recipe.label, report).items():
         draft.write(f"{recipe.label}/{path}", file.content, executable=file.executable)
 
 
@@ -220,17 +211,3 @@ def _check_restored_paths(request: Request, addresses: list[Address]) -> None:
     for path in request.restore:
         if path not in generated:
             raise UsageError(f"baker generates nothing in {path}", suggest(path, generated))
-
-
-def _edit_config(draft: Draft, edits: Mapping[KeyPath, Any]) -> None:
-    if not edits:
-        return
-    text, bom = decode(draft.read(CONFIG_FILE) or b"")
-    with in_file(CONFIG_FILE):
-        file = Structured(CONFIG_FILE, text)
-        details = []
-        for path, value in edits.items():
-            if file.data.get(str(path[0])) != value:
-                file.put(path, value)
-                details.append(f"import {value['name']}" if path[0] == "mcp" else f"set {path[0]}")
-    draft.write(CONFIG_FILE, Text(file.text, bom).encode(), *details)

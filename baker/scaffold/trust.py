@@ -1,4 +1,4 @@
-"""A project's own recipe is a stranger's input: its code needs a yes, once per content."""
+"""A project's or a remote recipe is a stranger's input: its code needs a yes, once per content."""
 
 import hashlib
 import json
@@ -25,17 +25,29 @@ _ACTIVE_MARKDOWN = r"""(?m)^\s*["']?(?:hooks|allowed-tools|mcpServers)["']?\s*:|
 
 class Trust:
     def __init__(
-        self, recipe: Recipe | None, *, granted: bool, agreed: tuple[Code, ...] = ()
+        self,
+        recipe: Recipe | None,
+        *,
+        granted: bool,
+        agreed: tuple[Code, ...] = (),
+        preview: bool = False,
     ) -> None:
+        """A preview is never applied, so it may plan to register anything, and may run nothing."""
         self._agreed = agreed
         self._granted = granted
-        self.is_needed = recipe is not None and recipe.origin is Origin.PROJECT
-        self.source = str(recipe.folder) if recipe else ""
+        self._preview = preview
+        self.is_needed = recipe is not None and recipe.origin in (Origin.PROJECT, Origin.REMOTE)
+        self.source = (
+            (recipe.revision.url if recipe.revision else str(recipe.folder)) if recipe else ""
+        )
         self.refused: dict[Code, None] = {}
         self.accepted: dict[Code, None] = {}
 
     def allows(self, code: Code) -> bool:
-        if _fingerprint(code) in _read_decisions().get(self.source, ()):
+        return self._preview or self.lets_run(code)
+
+    def lets_run(self, code: Code) -> bool:
+        if not self.is_needed or _fingerprint(code) in _read_decisions().get(self.source, ()):
             return True
         is_allowed = self._granted or code in self._agreed
         (self.accepted if is_allowed else self.refused)[code] = None
@@ -47,10 +59,12 @@ class Trust:
         content = json.dumps(as_table(server), ensure_ascii=False)
         return Code(f"MCP server {server.name}", content)
 
-    def installer_code(self, command: str) -> Code | None:
-        if not self.is_needed or any(command in recipe.installers for recipe in _built_in()):
+    def installer_code(self, commands: tuple[str, ...], files: dict[str, str]) -> Code | None:
+        own = ((r.installers, r.table.table("install").string_map("files")) for r in _built_in())
+        if not self.is_needed or any(commands in runs and files == starts for runs, starts in own):
             return None
-        return Code("installer", command)
+        texts = [f"\nThen it writes {path}:\n{text}" for path, text in files.items()]
+        return Code("installer", "\n".join([*commands, *texts]))
 
     def unit_code(self, unit: Unit) -> Code | None:
         """For a unit from the recipe's files/ or skills/."""

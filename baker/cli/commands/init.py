@@ -11,22 +11,24 @@ from baker.errors import BakerError
 from baker.places import CONFIG_FILE
 from baker.project.git import Worktree
 from baker.project.root import find_root
+from baker.report import Report
 from baker.scaffold.config import parse_agents
 from baker.scaffold.personal.settings import read_settings
 from baker.scaffold.recipes.facts import Inspector
 from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, detect_recipe
-from baker.scaffold.report import Report
-from baker.scaffold.sync import Request
+from baker.scaffold.remote.source import is_remote, parse_source
+from baker.scaffold.request import Request
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_recipe(parser, "the recipe to use instead of the detected one")
+    options.add_recipe(parser, "the recipe or git URL to use instead of the detected one")
     options.add_agents(parser)
     parser.add_argument(
         "--import-mcp",
         action="store_true",
         help="copy the MCP servers in agents' files into baker.toml, so every agent gets them",
     )
+    options.add_graph(parser)
     options.add_trust(parser)
     options.add_yes(parser)
     options.add_dry_run(parser)
@@ -57,8 +59,11 @@ def run(arguments: Namespace) -> int:
         recipe = recipe or _choose_recipe(worktree, mode)
         agents = _choose_agents(root, mode) if agents is None else agents
         if not mode.asks:
-            say(f"Recipe: {recipe}. Agents: {', '.join(agents) or 'none'}.")
-    request = Request(root, recipe, agents, arguments.import_mcp, arguments.trust)
+            shown = parse_source(recipe) if is_remote(recipe) else recipe
+            say(f"Recipe: {shown}. Agents: {', '.join(agents) or 'none'}.")
+    answers = options.answers_in(arguments.data)
+    flags = arguments.import_mcp, arguments.graph, answers, arguments.trust
+    request = Request(root, recipe, agents, *flags)
     return review_sync(request, worktree, mode)
 
 

@@ -5,30 +5,36 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from baker.agents import DEFAULT_AGENTS
 from baker.cli import options, plan_view
 from baker.cli.output import say, warning
-from baker.cli.review import Mode, recover_first, review_sync
+from baker.cli.review import Mode, find_for, recover_first, review_sync
 from baker.errors import BakerError, UsageError
 from baker.project.git import Worktree, init_repository, is_in_repository
+from baker.report import Report
 from baker.scaffold.apply.journal import Journal
 from baker.scaffold.config import check_folder_name, parse_agents
 from baker.scaffold.installer import choose_installer, run_installer
 from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, find_recipe
-from baker.scaffold.recipes.recipe import Recipe
-from baker.scaffold.report import Report
-from baker.scaffold.sync import Request
+from baker.scaffold.preparation import UnansweredError
+from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes
+from baker.scaffold.recipes.recipe import Origin, Recipe
+from baker.scaffold.request import Request
+from baker.scaffold.sync import plan_sync
 from baker.scaffold.trust import Trust, remember
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the folder to make")
-    options.add_recipe(parser, f"the recipe to use (default: config.toml's, or {FALLBACK_RECIPE})")
+    options.add_recipe(
+        parser, f"the recipe or git URL to use (default: config.toml's, or {FALLBACK_RECIPE})"
+    )
     options.add_agents(parser)
     parser.add_argument("--bare", action="store_true", help="skip the recipe's installer")
     parser.add_argument("--no-git", action="store_true", help="do not run `git init`")
+    options.add_graph(parser)
     options.add_trust(parser)
     options.add_yes(parser)
 
@@ -39,28 +45,50 @@ def run(arguments: Namespace) -> int:
     defaults = read_settings()
     agents = parse_agents(arguments.agents) if arguments.agents else defaults.agents
     name = arguments.recipe or _ask_recipe(mode, defaults.recipe or FALLBACK_RECIPE)
-    recipe = find_recipe(name, Path.cwd())
+    recipe = find_for(name, Path.cwd())
     if not arguments.agents and mode.asks:
         from baker.cli.prompts import ask_agents
 
         agents = ask_agents(DEFAULT_AGENTS if agents is None else agents)
-    request = Request(root, recipe.name, agents, trust=arguments.trust, outside_recipe=recipe)
+    answers = options.answers_in(arguments.data)
+    request = Request(root, recipe.name, agents, False, arguments.graph, answers, arguments.trust)
+    request = request._replace(found_recipe=recipe)
     new_folders = [folder for folder in (root, *root.parents) if not folder.exists()]
     try:
-        if not arguments.bare:
+        if not arguments.bare and recipe.installers:
+            _try_out(request, mode)
             _install(recipe, root, Trust(recipe, granted=arguments.trust), mode)
         root.mkdir(parents=True, exist_ok=True)
         Journal(root).forget()
+        # The graph's hook needs a repository to go into.
+        if arguments.graph:
+            _start_repository(root, arguments)
         # Nothing of the user's is in a new folder, so the plan needs no yes.
         status = review_sync(request, Worktree(root), mode._replace(yes=True))
     finally:
         for folder in new_folders:
             with suppress(OSError):
                 folder.rmdir()
-    if not (arguments.no_git or is_in_repository(root)):
-        init_repository(root)
+    _start_repository(root, arguments)
     say("\nThe project is in ", (str(root), "bold"))
     return status
+
+
+def _try_out(request: Request, mode: Mode) -> None:
+    """A fault in someone's recipe should show before its installer has filled the folder."""
+    if request.found_recipe and request.found_recipe.origin is not Origin.BUILT_IN:
+        with TemporaryDirectory(prefix="baker-") as scratch:
+            root = Path(scratch).resolve()
+            try:
+                plan_sync(request._replace(root=root, preview=True), Worktree(root))
+            except UnansweredError:
+                if not mode.asks:
+                    raise
+
+
+def _start_repository(root: Path, arguments: Namespace) -> None:
+    if not (arguments.no_git or is_in_repository(root)):
+        init_repository(root)
 
 
 def _vacant_folder(name: str, mode: Mode) -> Path:
@@ -92,7 +120,7 @@ def _ask_recipe(mode: Mode, default: str) -> str:
 def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:
     if not (installer := choose_installer(recipe, root.name)):
         return
-    if code := trust.installer_code(installer.command):
+    if code := trust.installer_code(installer.commands, installer.files):
         if not trust.allows(code):
             from baker.cli.prompts import ask_trust
 
@@ -101,6 +129,9 @@ def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:
                 remedy = "Pass --trust to run it, or --bare to skip it."
                 raise BakerError("the recipe's installer is not trusted", remedy)
         remember(trust.source, [code])
-    say((f"$ {shlex.join(installer.arguments)}", "bold"))
+    run_installer(installer, root, _announce)
+
+
+def _announce(command: str) -> None:
+    say((f"$ {command}", "bold"))
     sys.stdout.flush()
-    run_installer(installer, root)

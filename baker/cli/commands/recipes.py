@@ -6,8 +6,8 @@ from pathlib import Path
 from baker.cli import options
 from baker.cli.output import error, print_json, table
 from baker.project.root import find_root
+from baker.report import Report
 from baker.scaffold.recipes.lookup import all_recipes
-from baker.scaffold.report import Report
 
 
 def add_arguments(parser: ArgumentParser) -> None:

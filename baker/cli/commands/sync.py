@@ -12,13 +12,14 @@ from baker.project.root import find_root, require_root
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_recipe(parser, "switch to this recipe, or look its name up again")
+    options.add_recipe(parser, "switch to this recipe or git URL, or look its name up again")
     options.add_yes(parser)
     options.add_dry_run(parser)
     options.add_diff(parser)
     parser.add_argument(
         "--check", action="store_true", help="write nothing; exit 1 if anything would change"
     )
+    parser.add_argument("--fetch", action="store_true", help="let --check ask for a newer tag")
     options.add_json(parser)
     parser.add_argument("--force", action="store_true", help="take baker's side in each conflict")
     parser.add_argument(
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> int:
     from baker.cli.plan_view import as_json
     from baker.cli.review import Mode, recover_first, review_sync
     from baker.scaffold.plan import Plan
-    from baker.scaffold.sync import Request
+    from baker.scaffold.request import Request
 
     mode = Mode.of("sync", arguments)
     try:
@@ -52,8 +53,10 @@ def run(arguments: Namespace) -> int:
         request = Request(
             root,
             arguments.recipe,
-            # A check runs and registers nothing, so it only needs to know what would change.
-            trust=arguments.trust or arguments.check,
+            answers=options.answers_in(arguments.data),
+            trust=arguments.trust,
+            offline=arguments.check and not arguments.fetch,
+            preview=arguments.check,
             force=arguments.force,
             restore=tuple(Path(os.path.relpath(p, root)).as_posix() for p in arguments.restore),
         )

@@ -8,6 +8,7 @@ from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.errors import BakerError, MachineError, MarkerError, SecretError
 from baker.places import CONFIG_FILE
+from baker.scaffold.answers_file import USUAL_NAME
 from baker.scaffold.lock import LOCK_FILE
 from baker.scaffold.mirror import COPIES, source_of
 from baker.scaffold.plan import Change
@@ -51,7 +52,7 @@ def stale_copies(survey: Survey) -> list[Change]:
 
 
 def _without_lock(subject: Subject, survey: Survey) -> Finding:
-    if survey.ledger.exists or os.path.exists(subject.root / ".copier-answers.yml"):
+    if survey.ledger.exists or os.path.exists(subject.root / USUAL_NAME):
         return rules.UPDATE_WAITING.at(LOCK_FILE, None, "baker has not taken this over yet", _SYNC)
     message = "there is no lock, so baker cannot tell your edits from its own text"
     return rules.LOCK_MISSING.at(LOCK_FILE, None, message, _SYNC)
@@ -59,8 +60,7 @@ def _without_lock(subject: Subject, survey: Survey) -> Finding:
 
 def _check_settings(subject: Subject, survey: Survey) -> Iterator[Finding]:
     config, lock = subject.config, survey.ledger.lock
-    locked = dict(lock.settings)
-    changed = [key for key, digest in config.digests() if locked.get(key, digest) != digest]
+    changed = sorted({key for key, _ in set(lock.settings) ^ set(config.digests())})
     if not any(source.is_named(config.recipe) for source in lock.recipes):
         changed.insert(0, "recipe")
     for key in changed:

@@ -8,7 +8,7 @@ from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.loading import Loaded, State, load_instructions
 from baker.doctor.subject import Subject
-from baker.scaffold.render.template import INSTRUCTIONS
+from baker.scaffold.render.layers import INSTRUCTIONS
 
 # Copilot's own file is no leftover, so it is a fault only where Zed is in use.
 _CURRENT_FILE = ".github/copilot-instructions.md"

@@ -58,7 +58,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _check_servers(subject: Subject) -> Iterator[Finding]:
-    for server in subject.config.servers:
+    for server in subject.config.all_servers:
         line = subject.line_of(CONFIG_FILE, f'"{server.name}"', server.name)
         if unset := [name for name in dict.fromkeys(server.variables()) if name not in os.environ]:
             message = f"the server '{server.name}' needs {', '.join(unset)}, which is not set"

@@ -9,7 +9,7 @@ from baker.doctor.subject import Subject
 from baker.errors import BakerError
 from baker.formats.text import to_lf
 from baker.memory import frontmatter
-from baker.scaffold.render.template import SKILLS
+from baker.scaffold.render.layers import SKILLS
 from baker.scaffold.units import Address, Kind
 
 _NAME_LIMIT, _DESCRIPTION_LIMIT = 64, 1024

@@ -6,13 +6,13 @@ from baker.errors import MarkerError, SecretError, in_file
 from baker.formats import blocks
 from baker.formats.text import decode, line_at, to_lf
 from baker.redact import find_secrets
+from baker.report import Report
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.personal.accounts import Account
 from baker.scaffold.personal.settings import personal_file
 from baker.scaffold.reconcile.block_file import frame_of
-from baker.scaffold.render.template import INSTRUCTIONS
-from baker.scaffold.report import Report
+from baker.scaffold.render.layers import INSTRUCTIONS
 from baker.scaffold.units import Address, Kind, Unit
 
 _CLAUDE_RULES = "~/.claude/CLAUDE.md"

@@ -9,21 +9,21 @@ from typing import NamedTuple
 from baker.agents import AGENTS
 from baker.errors import BakerError
 from baker.home import baker_home
+from baker.project.folders import JUNK
+from baker.report import Report
 from baker.scaffold import placement
 from baker.scaffold.config import parse_config
 from baker.scaffold.cut import Wanted
 from baker.scaffold.draft import Draft, HomeDraft
-from baker.scaffold.goal import core_units
+from baker.scaffold.goal import Ingredients, render_units
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.personal import seeds
 from baker.scaffold.personal.accounts import Account, installed_accounts
 from baker.scaffold.personal.rules import rule_units, rules_text
 from baker.scaffold.personal.settings import parse_settings, personal_file
 from baker.scaffold.plan import Change, Conflict, Plan, Side
-from baker.scaffold.recipes.recipe import JUNK
 from baker.scaffold.reconcile.conflicts import Resolutions
 from baker.scaffold.reconcile.reconciler import Reconciler
-from baker.scaffold.report import Report
 from baker.scaffold.units import Address, Kind, Unit, digest
 
 _LOCK = "state/global-lock.toml"
@@ -124,7 +124,8 @@ def _skill_files(folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator
 
 def _add_hooks(wanted: Wanted, accounts: list[Account]) -> None:
     """The same entries as a project's, so that the template stays their only source."""
-    core = core_units(parse_config(b"", "global")._replace(agents=tuple(AGENTS)))
+    config = parse_config(b"", "global")._replace(agents=tuple(AGENTS))
+    _, core = render_units(config, Ingredients(), [], Report())
     for account in accounts:
         if path := account.path(account.files.hooks):
             wanted.files[path] = core.files[str(account.agent.hooks_file)]

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from baker.formats.values import canonical
+from baker.manifests import packages, workspaces
+from baker.manifests.dependency import Dependency, normalise
+from baker.manifests.shared_files import SharedFiles, is_lock_file
+from baker.manifests.versions import VERSION_FORMATS
 from baker.project.git import Worktree
-from baker.scaffold.recipes import manifests
+from baker.report import Report
 from baker.scaffold.recipes.probe import Fact, Probe
-from baker.scaffold.recipes.shared_files import SharedFiles, is_lock_file
-from baker.scaffold.recipes.versions import VERSION_FORMATS
-from baker.scaffold.report import Report
 
 VALUE_LENGTH_LIMIT = 200
 
@@ -17,7 +18,7 @@ VALUE_LENGTH_LIMIT = 200
 class Inspector:
     def __init__(self, worktree: Worktree, report: Report) -> None:
         self._files = SharedFiles(worktree, report)
-        self._declared: dict[str, list[manifests.Dependency]] = {}
+        self._declared: dict[str, list[Dependency]] = {}
 
     def facts(self, facts: Iterable[Fact]) -> dict[str, Any]:
         """What is unknown is left out."""
@@ -33,7 +34,10 @@ class Inspector:
         return bool(self._answer(probe))
 
     def _answer(self, probe: Probe) -> Any:
-        paths = list(filter(self._files.exists, probe.files or _manifests_for(probe.packages)))
+        names = probe.files or packages.manifests_for(probe.packages)
+        if probe.format == "folders":
+            return [folder for name in names for folder in self._folders(probe, name)] or None
+        paths = list(filter(self._files.exists, names))
         for path in paths:
             found = self._look(probe, path)
             if found is not None:
@@ -42,15 +46,17 @@ class Inspector:
                     return value
         if probe.otherwise is None:
             return None
-        asks_existence = not (probe.path or probe.packages or probe.contains)
         readable = [p for p in paths if not is_lock_file(p) or self._files.text(p)]
-        return probe.otherwise if asks_existence or readable else None
+        return probe.otherwise if probe.asks_existence or readable else None
 
     def _look(self, probe: Probe, path: str) -> Any:
         if probe.packages:
             found = self._package(probe, path)
         elif probe.path:
             found = _at(self._files.data(path), probe.path)
+        elif probe.after:
+            _, is_there, rest = f"\n{self._files.text(path) or ''}".partition(probe.after)
+            found = rest.partition("\n")[0] if is_there else None
         else:
             found = self._files.text(path) if probe.contains or probe.then is None else True
         if probe.contains and found is not None:
@@ -59,10 +65,18 @@ class Inspector:
             return found if probe.contains in text else None
         return found
 
+    def _folders(self, probe: Probe, name: str) -> list[str]:
+        def declares(folder: str) -> bool:
+            found = packages.own_packages(self._files, f"{folder}/{name}")
+            return any(dependency.name in map(normalise, probe.packages) for dependency in found)
+
+        folders = filter(str.isprintable, workspaces.folders_with(self._files, name))
+        return [folder for folder in folders if not probe.packages or declares(folder)]
+
     def _package(self, probe: Probe, path: str) -> Any:
         for package in probe.packages:
             if is_lock_file(path):
-                if version := manifests.locked_version(self._files, path, package):
+                if version := packages.locked_version(self._files, path, package):
                     return _format(version, "version")
             elif dependency := self._dependency(path, package, probe.runtime):
                 if probe.then is not None:
@@ -75,27 +89,28 @@ class Inspector:
                 return self._version(path, package) or _format(dependency.constraint, wording)
         return None
 
-    def _dependency(self, path: str, package: str, runtime: bool) -> manifests.Dependency | None:
+    def _dependency(self, path: str, package: str, runtime: bool) -> Dependency | None:
         if path not in self._declared:
-            self._declared[path] = manifests.declared(self._files, path)
-        name = manifests.normalise(package)
+            self._declared[path] = packages.declared(self._files, path)
+        name = normalise(package)
         matches = (d for d in self._declared[path] if d.name == name and d.runtime >= runtime)
         return next(matches, None)
 
     def _version(self, manifest: str, package: str) -> Any:
-        for lock in manifests.locks_of(manifest):
-            if version := manifests.locked_version(self._files, lock, package):
+        for lock in packages.locks_of(manifest):
+            if version := packages.locked_version(self._files, lock, package):
                 return _format(version, "version")
         return None
 
 
-def _manifests_for(packages: tuple[str, ...]) -> Iterable[str]:
-    """Only Composer's names have a vendor in front, and only npm's an @."""
-    if all(name.startswith("@") for name in packages):
-        return ["package.json"]
-    if all("/" in name for name in packages):
-        return ["composer.json"]
-    return [name for name in manifests.DEFAULT_MANIFESTS if name != "composer.json"]
+class NoProject(Inspector):
+    """Answers as for an empty folder, which is all that plain Copier knows."""
+
+    def __init__(self) -> None:
+        pass
+
+    def _answer(self, probe: Probe) -> Any:
+        return probe.otherwise if probe.asks_existence else None
 
 
 def _at(data: Any, dotted: str) -> Any:
@@ -116,6 +131,8 @@ def _at(data: Any, dotted: str) -> Any:
 def _format(value: Any, format_name: str) -> Any:
     if format_name in VERSION_FORMATS:
         return VERSION_FORMATS[format_name](str(value)) or None
+    if format_name == "keys":
+        return sorted(map(str, value)) if isinstance(value, dict) else None
     if isinstance(value, dict):
         return {k: _format(v, "") or "" for k, v in value.items()} if format_name else None
     if isinstance(value, bool | list):

@@ -3,22 +3,23 @@
 import os
 from pathlib import Path
 
-import baker
 from baker.errors import UsageError, suggest
 from baker.home import baker_home
 from baker.project.paths import resolve_inside
+from baker.report import Report
 from baker.scaffold.recipes.facts import Inspector
-from baker.scaffold.recipes.recipe import MANIFEST, Origin, Recipe, is_recipe_name, load_recipe
-from baker.scaffold.report import Report
+from baker.scaffold.recipes.recipe import (
+    MANIFEST,
+    SHELVES,
+    Origin,
+    Recipe,
+    data_folder,
+    is_recipe_name,
+    load_recipe,
+)
 
 FALLBACK_RECIPE = "generic"
 _PROJECT_RECIPES = ".baker/recipes"
-
-
-def data_folder() -> Path:
-    """Where copier.yml, template/ and recipes/ are: inside a wheel, or beside a checkout."""
-    package = Path(baker.__file__).resolve().parent
-    return package / "_data" if (package / "_data").is_dir() else package.parent
 
 
 def recipe_from(origin: Origin, name: str, root: Path) -> Recipe | None:
@@ -33,20 +34,20 @@ def recipe_from(origin: Origin, name: str, root: Path) -> Recipe | None:
 
 def find_recipe(name: str, root: Path) -> Recipe:
     for spelling in dict.fromkeys([name, name.lower()]):
-        for origin in Origin:
+        for origin in SHELVES:
             if recipe := recipe_from(origin, spelling, root):
                 return recipe
     if not is_recipe_name(name):
-        remedy = f"Put the recipe's folder in {_PROJECT_RECIPES} or ~/.baker/recipes and name it."
+        remedy = f"Put its folder in {_PROJECT_RECIPES} or ~/.baker/recipes, or give a git URL."
         raise UsageError(f"'{name}' is not the name of a recipe", remedy)
-    known = {name for origin in Origin for name in recipe_names(origin, root)}
+    known = {name for origin in SHELVES for name in recipe_names(origin, root)}
     raise UsageError(f"unknown recipe '{name}'", suggest(name, known))
 
 
 def all_recipes(root: Path, report: Report) -> list[Recipe]:
     """In lookup order, including those that an earlier one of the same name hides."""
     recipes = []
-    for origin in Origin:
+    for origin in SHELVES:
         for name in recipe_names(origin, root):
             with report.catching():
                 if recipe := recipe_from(origin, name, root):

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 from baker.formats.table import Table
 
-FORMATS = ("version", "major", "range", "location")
+FORMATS = ("version", "major", "range", "location", "keys", "folders")
 _SPELLINGS = {
     "files": ("file", "from"),
     "path": ("json_path", "toml_path", "path"),
     "packages": ("package", "if_package"),
     "contains": ("if_contains", "contains"),
 }
-_KEYS = (*sum(_SPELLINGS.values(), ()), "runtime", "then", "else", "format")
+_KEYS = (*sum(_SPELLINGS.values(), ()), "after", "runtime", "then", "else", "format")
 
 
 class Probe(NamedTuple):
@@ -25,6 +25,12 @@ class Probe(NamedTuple):
     # With `then`, the probe asks whether a thing is there; without, what its value is.
     then: Any = None
     otherwise: Any = None
+    # The value is the rest of the line that holds this text.
+    after: str = ""
+
+    @property
+    def asks_existence(self) -> bool:
+        return not (self.path or self.packages or self.contains or self.after)
 
 
 class Fact(NamedTuple):
@@ -49,10 +55,13 @@ def read_probe(table: Table, *other_keys: str, inherited: Probe | None = None) -
         format=table.choice("format", FORMATS, outer.format),
         then=fact_value(table, "then"),
         otherwise=fact_value(table, "else"),
+        after=table.string("after", ""),
     )
     if not (probe.files or probe.packages or "first" in table):
         raise table.error(None, "this names no file to read", 'Add file = "...".')
-    wants_value = (probe.path or probe.format or "package" in table) and not probe.contains
+    wants_value = (
+        any((probe.path, probe.after, probe.format, "package" in table)) and not probe.contains
+    )
     return probe._replace(then=True) if probe.then is None and not wants_value else probe
 
 

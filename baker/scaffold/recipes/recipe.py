@@ -1,30 +1,31 @@
 """A recipe folder: recipe.toml, agents.md, skills/ and files/."""
 
-import os
 import re
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+import baker
 from baker.agents.server import Server
-from baker.errors import BakerError, in_file
+from baker.errors import BakerError, MachineError, in_file, suggest
 from baker.formats.table import Table
 from baker.formats.text import MEGABYTE, read_bytes
 from baker.project.paths import resolve_inside
 from baker.scaffold.recipes.probe import Fact, Probe, read_facts, read_probe
-from baker.scaffold.report import Report
 from baker.scaffold.servers import read_servers
 
 NAME = r"[A-Za-z0-9]+(?:[_.-][A-Za-z0-9]+)*"
 MANIFEST = "recipe.toml"
+COPIER_FILE = "copier.yml"
 TOTAL_SIZE_LIMIT = 20 * MEGABYTE
 FILE_COUNT_LIMIT = 2000
-JUNK = {".DS_Store", ".git", ".venv", "Thumbs.db", "__pycache__", "node_modules"}
 _KEYS = (
     "name",
     "version",
     "description",
+    "author",
+    "min_baker_version",
+    "extends",
     "gitignore",
     "install",
     "detect",
@@ -40,6 +41,10 @@ class Origin(StrEnum):
     PROJECT = "project"
     PERSONAL = "personal"
     BUILT_IN = "built-in"
+    REMOTE = "remote"
+
+
+SHELVES = (Origin.PROJECT, Origin.PERSONAL, Origin.BUILT_IN)
 
 
 class File(NamedTuple):
@@ -53,6 +58,17 @@ class Detection(NamedTuple):
     priority: int
 
 
+class Revision(NamedTuple):
+    """Where a remote recipe was taken from."""
+
+    # As baker.toml spells it, with any pin.
+    source: str
+    url: str
+    # Empty where the commit has none.
+    tag: str
+    commit: str
+
+
 class Recipe(NamedTuple):
     name: str
     origin: Origin
@@ -62,7 +78,8 @@ class Recipe(NamedTuple):
     version: int
     description: str
     gitignore: tuple[str, ...]
-    installers: tuple[str, ...]
+    # Alternatives, each a list of commands.
+    installers: tuple[tuple[str, ...], ...]
     detection: Detection | None
     facts: tuple[Fact, ...]
     # Each server with the condition under which a project gets it.
@@ -70,18 +87,23 @@ class Recipe(NamedTuple):
     # By the name of a fact, what to tell the user while that fact is true.
     warnings: dict[str, str]
     table: Table
+    parent: "Recipe | None" = None
+    # Set when the recipe comes with a Copier template of its own, which replaces baker's core.
+    template_root: Path | None = None
+    revision: Revision | None = None
 
 
-def load_recipe(folder: Path, origin: Origin, label: str) -> Recipe:
-    table = Table.parse(f"{label}/{MANIFEST}", _read(folder, label, MANIFEST).content)
+def load_recipe(folder: Path, origin: Origin, label: str, name: str = "") -> Recipe:
+    table = Table.parse(f"{label}/{MANIFEST}", read_file(folder, label, MANIFEST).content)
+    _require_baker(table)
     table.allow_only(*_KEYS)
     table.refuse_misplaced("gitignore")
     install = table.table("install")
-    install.allow_only("run")
+    install.allow_only("run", "inside", "files")
     servers = read_servers(table, "when_file", "when_contains", "when_package")
-    return Recipe(
+    recipe = Recipe(
         # The folder names the recipe, so a copied one works before its `name` is changed.
-        name=label.rpartition("/")[2],
+        name=name or label.rpartition("/")[2],
         origin=origin,
         folder=folder,
         label=label,
@@ -90,54 +112,79 @@ def load_recipe(folder: Path, origin: Origin, label: str) -> Recipe:
         gitignore=tuple(
             line for text in table.strings("gitignore") for line in text.splitlines() if line
         ),
-        installers=install.strings("run"),
+        installers=_read_installers(install),
         detection=_read_detection(table.table("detect")) if "detect" in table else None,
         facts=read_facts(table),
         servers=tuple(zip(servers, map(_read_condition, table.tables("mcp")), strict=True)),
         warnings=table.string_map("warnings"),
         table=table,
+        template_root=folder if has_template(folder) else None,
     )
+    return _with_parent(recipe) if "extends" in table else recipe
 
 
-def read_sources(recipe: Recipe, report: Report) -> dict[str, File]:
-    """agents.md and everything under files/ and skills/, by path inside the recipe."""
-    sources: dict[str, File] = {}
-    size = 0
-    for path in _source_paths(recipe.folder):
-        try:
-            resolve_inside(recipe.folder, path)
-        except BakerError:
-            cause = "this path leads out of the recipe or into .git, so baker skips it"
-            report.problem(BakerError(cause, "Use a copy.", path=f"{recipe.label}/{path}"))
-            continue
-        sources[path] = _read(recipe.folder, recipe.label, path)
-        size += len(sources[path].content)
-        if size > TOTAL_SIZE_LIMIT or len(sources) > FILE_COUNT_LIMIT:
-            limits = f"{TOTAL_SIZE_LIMIT // MEGABYTE} MB or {FILE_COUNT_LIMIT} files"
-            cause = f"the recipe is over the limit of {limits}"
-            raise BakerError(cause, "Make it smaller.", path=recipe.label)
-    return sources
+def has_template(folder: Path) -> bool:
+    return (folder / COPIER_FILE).exists() and (folder / "template").is_dir()
+
+
+def data_folder() -> Path:
+    """Where copier.yml, template/ and recipes/ are: inside a wheel, or beside a checkout."""
+    package = Path(baker.__file__).resolve().parent
+    return package / "_data" if (package / "_data").is_dir() else package.parent
 
 
 def is_recipe_name(name: str) -> bool:
     return re.fullmatch(NAME, name) is not None
 
 
-def _source_paths(folder: Path) -> Iterator[str]:
-    pending = [path for path in ("skills", "files", "agents.md") if os.path.lexists(folder / path)]
-    followed = set()
-    while pending:
-        path = pending.pop()
-        real = (folder / path).resolve() if os.path.isdir(folder / path) else None
-        if real is None or not real.is_relative_to(folder) or path.endswith("/.git"):
-            yield path
-        elif real not in followed:
-            followed.add(real)
-            names = sorted(set(os.listdir(real)) - (JUNK - {".git"}), reverse=True)
-            pending += [f"{path}/{name}" for name in names]
+def _require_baker(table: Table) -> None:
+    needed = table.string("min_baker_version", "0").strip()
+    if not re.fullmatch(r"\d{1,9}(\.\d{1,9}){0,2}", needed):
+        raise table.error("min_baker_version", "this is no version", 'Write one like "0.2".')
+    wanted, own = (
+        [*map(int, re.findall(r"\d+", v)), 0, 0][:3] for v in (needed, baker.__version__)
+    )
+    if wanted > own:
+        cause = f"the recipe needs baker {needed}, and this is {baker.__version__}"
+        error = table.error("min_baker_version", cause, "Upgrade baker, or pin an older tag.")
+        raise MachineError(**vars(error))
 
 
-def _read(folder: Path, label: str, path: str) -> File:
+def _with_parent(recipe: Recipe) -> Recipe:
+    """A fork of baker has the parent beside it, and an export in recipes/."""
+    name = recipe.table.string("extends")
+    built_in = data_folder() / "recipes"
+    shelves = [recipe.folder / "recipes", built_in]
+    if recipe.origin is Origin.REMOTE and recipe.folder.parent.name == "recipes":
+        shelves.insert(0, recipe.folder.parent)
+    folders = [shelf / name for shelf in shelves if is_recipe_name(name)]
+    folder = next((f for f in folders if f != recipe.folder and (f / MANIFEST).exists()), None)
+    if not folder or folder.resolve() != folder:
+        known = [path.parent.name for path in built_in.glob(f"*/{MANIFEST}")]
+        raise recipe.table.error("extends", f"no built-in recipe is '{name}'", suggest(name, known))
+    parent = load_recipe(folder, Origin.BUILT_IN, folder.as_posix())
+    own_facts = {fact.name for fact in recipe.facts}
+    own_servers = {server.name for server, _ in recipe.servers}
+    return recipe._replace(
+        parent=parent,
+        gitignore=tuple(dict.fromkeys(parent.gitignore + recipe.gitignore)),
+        facts=(*(fact for fact in parent.facts if fact.name not in own_facts), *recipe.facts),
+        servers=(*(s for s in parent.servers if s[0].name not in own_servers), *recipe.servers),
+        warnings=parent.warnings | recipe.warnings,
+    )
+
+
+def _read_installers(install: Table) -> tuple[tuple[str, ...], ...]:
+    given = install.data.get("run", [])
+    choices = [
+        c if isinstance(c, list) else [c] for c in (given if isinstance(given, list) else [given])
+    ]
+    if not all(steps and all(isinstance(step, str) for step in steps) for steps in choices):
+        raise install.error("run", "'run' must hold commands", "Put each command in quotes.")
+    return tuple(map(tuple, choices))
+
+
+def read_file(folder: Path, label: str, path: str) -> File:
     try:
         target = resolve_inside(folder, path)
     except BakerError as error:

@@ -4,7 +4,7 @@ from baker.agents import codex
 from baker.formats import blocks, markdown
 from baker.formats.text import Text, decode, line_at, to_lf, without_final_newline
 from baker.scaffold.lock import Host
-from baker.scaffold.render.template import INSTRUCTIONS
+from baker.scaffold.render.layers import INSTRUCTIONS
 from baker.scaffold.units import Address, Unit
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from baker.errors import BakerError, in_file
+from baker.report import Report
 from baker.scaffold.draft import Draft
 from baker.scaffold.ledger import Ledger
 from baker.scaffold.plan import Clash, Code, Conflict, Side
@@ -12,7 +13,6 @@ from baker.scaffold.reconcile.decide import Action, Decision, decide
 from baker.scaffold.reconcile.documents import Document, family_of, open_document
 from baker.scaffold.reconcile.entry_file import EntryFile
 from baker.scaffold.render.merge import Merged
-from baker.scaffold.report import Report
 from baker.scaffold.units import ENTRY_KINDS, Address, Kind, Unit, text_or_digest
 
 _WRITING = (Action.WRITE, Action.MERGE, Action.CONFLICT)

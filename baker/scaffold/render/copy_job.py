@@ -33,7 +33,7 @@ def run(job: dict[str, Any]) -> None:
                 defaults=True,
                 quiet=True,
                 skip_tasks=True,
-                # For the extensions. baker wrote this copier.yml; a recipe cannot add to it.
+                # For the extensions. baker wrote this copier.yml, with only what is trusted.
                 unsafe=True,
             )
         except MemoryError:

@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from baker.formats.text import split_lines
 from baker.scaffold.render.cache import cached
@@ -39,20 +40,22 @@ def merge_texts(texts: Sequence[Versions]) -> list[Merged]:
     return [_parse(result) for result in results]
 
 
+def git_variables(scratch: Path) -> dict[str, Any]:
+    """For a git that obeys none of the user's settings."""
+    (scratch / "gitconfig").write_text(_GIT_SETTINGS)
+    return {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "GIT_CONFIG_GLOBAL": str(scratch / "gitconfig"),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_ATTR_NOSYSTEM": "1",
+    }
+
+
 def _run_copier(texts: list[list[str]]) -> list[str]:
     from baker.scaffold.render.sandbox import run_job, scratch_folder
 
     with scratch_folder() as scratch:
-        (scratch / "gitconfig").write_text(_GIT_SETTINGS)
-        run_job(
-            "update_job",
-            scratch,
-            {"texts": texts},
-            PATH=os.environ.get("PATH", os.defpath),
-            GIT_CONFIG_GLOBAL=str(scratch / "gitconfig"),
-            GIT_CONFIG_NOSYSTEM="1",
-            GIT_ATTR_NOSYSTEM="1",
-        )
+        run_job("update_job", scratch, {"texts": texts}, **git_variables(scratch))
         return [(scratch / f"project/{n}.txt").read_bytes().decode() for n in range(len(texts))]
 
 

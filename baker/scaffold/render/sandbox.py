@@ -28,15 +28,17 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-def run_job(module: str, scratch: Path, job: dict[str, Any], **variables: str) -> None:
+def run_job(
+    module: str, scratch: Path, job: dict[str, Any], seconds: int = CPU_SECONDS, **variables: str
+) -> None:
     """Call `run(job)` of a module in this package, inside `scratch`."""
     home = scratch / "home"
     home.mkdir()
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "PATH"), str(home))
-    request = {"path": _import_path(), "module": module, "job": job, "cpu_seconds": CPU_SECONDS}
+    request = {"path": _import_path(), "module": module, "job": job, "cpu_seconds": seconds}
     too_slow = BakerError(
-        f"Copier went past the limit of {CPU_SECONDS} seconds", "Look for an endless loop."
+        f"Copier went past the limit of {seconds} seconds", "Look for an endless loop."
     )
     try:
         child = subprocess.run(

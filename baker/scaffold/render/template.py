@@ -7,42 +7,56 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from baker.errors import BakerError, in_file
-from baker.formats.text import MEGABYTE, decode, read_bytes, to_lf
-from baker.scaffold.recipes.lookup import data_folder
-from baker.scaffold.recipes.recipe import FILE_COUNT_LIMIT, TOTAL_SIZE_LIMIT, File
+from baker.formats.text import read_bytes
+from baker.report import Report
+from baker.scaffold.recipes.copier_settings import CopierSettings
+from baker.scaffold.recipes.recipe import File, Recipe, data_folder
+from baker.scaffold.recipes.sources import read_tree, refuse_if_large
+from baker.scaffold.render import layers
 from baker.scaffold.render.cache import cached
+from baker.scaffold.render.layers import ANSWERS_DUMP, INSTRUCTIONS
 
-INSTRUCTIONS = "AGENTS.md"
-SKILLS = ".agents/skills"
-_EXTENSIONS = {
-    b"baker_block": "baker_jinja.BakerExtension",
-    b"now": "jinja2_time.TimeExtension",
-    b"": "baker.scaffold.render.copy_job.WithoutFileAccess",
-}
+
+class Input(NamedTuple):
+    answers: Mapping[str, Any]
+    recipe: Recipe | None
+    sources: Mapping[str, File]
+    settings: CopierSettings
+
+    @property
+    def label(self) -> str:
+        return self.recipe.label if self.recipe else "the core"
 
 
 class Render(NamedTuple):
-    """Two layers, so that nothing a recipe does can alter the core's settings files."""
+    """In layers, so that nothing a recipe does can alter baker's own settings files unseen."""
 
     core: dict[str, File]
-    # AGENTS.md, and the recipe's own files and skills.
+    # The recipe's files and skills, and AGENTS.md unless the next layer has it.
     recipe: dict[str, File]
+    # From a recipe's own template, which takes the core's place.
+    own_core: dict[str, File]
+    # To the author's questions, defaults included.
+    answers: dict[str, Any]
 
 
-def render(answers: Mapping[str, Any], sources: Mapping[str, File], label: str) -> Render:
-    """`sources` are a recipe's files, and `label` its folder as messages show it."""
-    layers = cached(_inputs(answers, sources), lambda: _run_copier(answers, sources, label))
-    return Render(
-        *(
-            {path: File(text.encode("latin-1"), mode) for path, (text, mode) in layer.items()}
-            for layer in layers
-        )
+def render(given: Input) -> Render:
+    core, recipe, own_core = (
+        {path: File(text.encode("latin-1"), mode) for path, (text, mode) in layer.items()}
+        for layer in cached(_inputs(given), lambda: _run_copier(given))
     )
+    answers = json.loads(recipe.pop(ANSWERS_DUMP).content)
+    return Render(core, recipe, own_core, {k: v for k, v in answers.items() if k[0] != "_"})
 
 
-def _inputs(answers: Mapping[str, Any], sources: Mapping[str, File]) -> Iterator[bytes]:
-    yield json.dumps(answers).encode()
-    for path, file in sources.items():
+def _inputs(given: Input) -> Iterator[bytes]:
+    yield json.dumps([given.answers, given.settings.data], default=str).encode()
+    files, recipe = dict(given.sources), given.recipe
+    if recipe and recipe.template_root and recipe.revision:
+        yield recipe.revision.commit.encode()
+    elif recipe and recipe.template_root:
+        files |= read_tree(recipe.template_root, recipe.label, Report())
+    for path, file in files.items():
         yield from (os.fsencode(path), file.content, bytes([file.executable]))
     data = data_folder()
     yield (data / "copier.yml").read_bytes()
@@ -51,58 +65,30 @@ def _inputs(answers: Mapping[str, Any], sources: Mapping[str, File]) -> Iterator
             yield from (path.encode(), template.read())
 
 
-def _run_copier(answers: Mapping[str, Any], sources: Mapping[str, File], label: str) -> Any:
+def _run_copier(given: Input) -> Any:
     from baker.scaffold.render.sandbox import run_job, scratch_folder
 
+    answers, recipe, sources, settings = given
+    owner = recipe if recipe and recipe.template_root else None
+    # baker writes the answers file itself, since Copier would name a folder of this machine.
+    no_answers = ["/.copier-answers.yml"]
     with scratch_folder() as scratch:
-        origins = _build_recipe_template(scratch / "recipe", answers["recipe"], sources, label)
-        # The answers file needs a source that a teammate could fetch, and these have none.
-        core_exclusions = [f"/{INSTRUCTIONS}", "/.copier-answers.yml"]
-        layers = [
-            {"source": str(data_folder()), "output": "out/core", "exclude": core_exclusions},
-            {"source": str(scratch / "recipe"), "output": "out/recipe", "exclude": []},
-        ]
+        origins = layers.lay_out_recipe(
+            scratch / "recipe", sources, settings, given.label, whole=not owner
+        )
+        jobs = {"core": (data_folder(), [f"/{INSTRUCTIONS}", *no_answers])}
+        jobs["recipe"] = (scratch / "recipe", [])
+        if owner:
+            origins |= layers.lay_out_own_core(scratch / "own", owner, sources, settings)
+            jobs["own"] = (scratch / "own", no_answers)
+        job = [{"source": str(s), "output": f"out/{n}", "exclude": x} for n, (s, x) in jobs.items()]
         try:
-            run_job("copy_job", scratch, {"layers": layers, "answers": answers})
+            run_job("copy_job", scratch, {"layers": job, "answers": answers}, BAKER_RENDER="1")
         except BakerError as error:
             error.line = error.line if error.path in origins else None
-            error.path = f"{label}/{origins[error.path]}" if error.path in origins else label
+            error.path = origins.get(error.path or "", given.label)
             raise
-        return [_collect(scratch / "out" / layer, label) for layer in ("core", "recipe")]
-
-
-def _build_recipe_template(
-    folder: Path, name: str, sources: Mapping[str, File], label: str
-) -> dict[str, str]:
-    """Lay a recipe out as a Copier template. Returns each file's path in the recipe."""
-    block = f"recipes/{name}/agents.md"
-    frame = f"template/{INSTRUCTIONS}.jinja"
-    files = {block: File(b""), frame: File((data_folder() / frame).read_bytes())}
-    origins = {}
-    templates = b""
-    for path, file in sources.items():
-        area, _, rest = path.partition("/")
-        place = {"files": f"template/{rest}", "skills": f"template/{SKILLS}/{rest}"}.get(
-            area, block
-        )
-        with in_file(f"{label}/{path}"):
-            if area != "agents.md" and not rest:
-                raise BakerError("this must be a folder", "Make it one, or remove it.")
-            if place in (frame, frame.removesuffix(".jinja")):
-                raise BakerError(f"{INSTRUCTIONS} is baker's to compose", "Use agents.md instead.")
-            if place == block or place.endswith(".jinja"):
-                file = file._replace(content=to_lf(decode(file.content).body).encode())
-                templates += file.content
-        files[place], origins[place] = file, path
-    # An extension is loaded only where it may be used: jinja2-time is slow to import.
-    extensions = [extension for word, extension in _EXTENSIONS.items() if word in templates]
-    settings = {"_subdirectory": "template", "_jinja_extensions": extensions}
-    files["copier.yml"] = File(json.dumps(settings).encode())
-    for place, file in files.items():
-        (folder / place).parent.mkdir(parents=True, exist_ok=True)
-        (folder / place).write_bytes(file.content)
-        (folder / place).chmod(0o755 if file.executable else 0o644)
-    return origins
+        return [_collect(scratch / "out" / name, given.label) for name in ("core", "recipe", "own")]
 
 
 def _collect(folder: Path, label: str) -> dict[str, tuple[str, bool]]:
@@ -110,13 +96,10 @@ def _collect(folder: Path, label: str) -> dict[str, tuple[str, bool]]:
     size = 0
     for path, full_path in _walk(folder):
         with in_file(f"{label}: the rendered {path}"):
-            content = read_bytes(Path(full_path)) or b""
+            content = read_bytes(full_path) or b""
         files[path] = (content.decode("latin-1"), bool(os.stat(full_path).st_mode & 0o100))
         size += len(content)
-        if size > TOTAL_SIZE_LIMIT or len(files) > FILE_COUNT_LIMIT:
-            limits = f"{TOTAL_SIZE_LIMIT // MEGABYTE} MB or {FILE_COUNT_LIMIT} files"
-            cause = f"the render is over the limit of {limits}"
-            raise BakerError(cause, "Make the recipe smaller.", path=label)
+        refuse_if_large(size, len(files), label, "render")
     return files
 
 

@@ -15,9 +15,9 @@ def run(job: dict[str, Any]) -> None:
     template, project = Path("template").absolute(), Path("project")
     bases, mine, new = zip(*job["texts"], strict=True)
     _commit(template, bases, {"copier.yml": "{}\n"})
-    _git(template, "tag", "v1")
+    git(template, "tag", "v1")
     _commit(template, new, {})
-    _git(template, "tag", "v2")
+    git(template, "tag", "v2")
     answers = f"_commit: v1\n_src_path: {template.as_posix()!r}\n"
     _commit(project, mine, {".copier-answers.yml": answers})
     copier.run_update(
@@ -34,16 +34,20 @@ def run(job: dict[str, Any]) -> None:
     )
 
 
-def _commit(folder: Path, texts: tuple[str, ...], other_files: dict[str, str]) -> None:
-    if not folder.exists():
-        folder.mkdir()
-        _git(folder, "init", "--template=")
-    files = {f"{index}.txt": text for index, text in enumerate(texts)} | other_files
+def commit_files(folder: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).unlink(missing_ok=True)
         (folder / name).write_bytes(text.encode())
-    _git(folder, "add", "--all")
-    _git(folder, "commit", "--allow-empty", "--message=merge")
+    if not (folder / ".git").exists():
+        git(folder, "init", "--template=")
+    git(folder, "add", "--all", "--force")
+    git(folder, "commit", "--allow-empty", "--message=work")
 
 
-def _git(folder: Path, *arguments: str) -> None:
+def _commit(folder: Path, texts: tuple[str, ...], other_files: dict[str, str]) -> None:
+    commit_files(folder, {f"{index}.txt": text for index, text in enumerate(texts)} | other_files)
+
+
+def git(folder: Path, *arguments: str) -> None:
     subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)

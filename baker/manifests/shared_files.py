@@ -8,7 +8,7 @@ from baker.formats.structured import Structured, is_structured
 from baker.formats.text import MEGABYTE, SIZE_LIMIT, decode, read_bytes, to_lf
 from baker.project.git import Worktree
 from baker.project.paths import resolve_inside
-from baker.scaffold.report import Report
+from baker.report import Report
 
 LOCK_SIZE_LIMIT = 50 * MEGABYTE
 

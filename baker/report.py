@@ -14,6 +14,8 @@ class Report:
         self.warnings: list[str] = []
         # Shown beside a plan that changes something.
         self.notes: list[str] = []
+        # Why the recipe's source gave no answer, where an older copy stood in.
+        self.unreached: BakerError | None = None
 
     def problem(self, error: BakerError) -> None:
         self.problems.setdefault(str(error), error)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 
 # Not inside a word: pyenv also writes names such as venv311 into .python-version.
-_CLAUSE = r"(?<![\w.-])(<=?|!=|>=?|~=?|\^|=*)\s*v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*"
+_CLAUSE = (
+    r"(?:(?<![\w.-])|(?<=^ruby-))(<=?|!=|>=?|~[=>]?|\^|=*)\s*v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*"
+)
 Version = tuple[int, ...]
 
 

@@ -1,0 +1,1 @@
+"""What a project's manifests and lock files say, format by format."""

@@ -1,0 +1,1 @@
+"""Start a recipe, and write one out as a Copier template."""

@@ -1,0 +1,1 @@
+"""The optional code graph, which graphify builds."""

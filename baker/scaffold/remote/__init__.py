@@ -1,0 +1,1 @@
+"""Recipes in git repositories: naming, fetching and migrating."""

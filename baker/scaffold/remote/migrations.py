@@ -1,0 +1,113 @@
+"""Run a recipe's `_migrations` on a copy of the project, so that their changes join the plan."""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from baker.errors import BakerError
+from baker.formats.text import SIZE_LIMIT
+from baker.project.git import Worktree
+from baker.report import Report
+from baker.scaffold.draft import Draft
+from baker.scaffold.plan import Code
+from baker.scaffold.recipes.copier_settings import CopierSettings
+from baker.scaffold.recipes.recipe import Recipe, Revision
+from baker.scaffold.remote.fetch import version_of
+
+_CPU_SECONDS = 60
+
+
+def due_migrations(settings: CopierSettings, old_tag: str, revision: Revision) -> list[Any]:
+    """As Copier has it: those of the versions in between, and those that name none."""
+    migrations = settings.items("_migrations")
+    if not migrations or old_tag == revision.tag:
+        return []
+    old, new = version_of(old_tag), version_of(revision.tag)
+
+    def is_due(migration: Any) -> bool:
+        if not (isinstance(migration, dict) and "version" in migration):
+            return True
+        if not (version := version_of(str(migration["version"]))):
+            cause = f"a migration's version is '{migration['version']}'"
+            raise BakerError(cause, "Write one like v1.2.0.", path=settings.label)
+        return bool(old < version <= new)
+
+    return list(filter(is_due, migrations)) if old and new and old < new else []
+
+
+def migration_code(migrations: list[Any], revision: Revision) -> Code:
+    """A command may call a script of the recipe's, so the yes is for this commit only."""
+    commands = (
+        each.get("command", each) if isinstance(each, dict) else each for each in migrations
+    )
+    lines = (line if isinstance(line, str) else json.dumps(line) for line in commands)
+    return Code(f"migrations to {revision.tag} (commit {revision.commit})", "\n".join(lines))
+
+
+def migrate(
+    recipe: Recipe,
+    tags: tuple[str, str],
+    settings: CopierSettings,
+    answers: Mapping[str, Any],
+    project: tuple[Draft, Worktree],
+    report: Report,
+) -> None:
+    from baker.scaffold.render.merge import git_variables
+    from baker.scaffold.render.sandbox import run_job, scratch_folder
+
+    draft, worktree = project
+    with scratch_folder() as scratch:
+        shutil.copytree(recipe.template_root or recipe.folder, scratch / "template", symlinks=True)
+        copied = _copy_project(worktree, scratch / "project")
+        options = {**settings.questions, "_migrations": settings.items("_migrations")}
+        job = {"tags": tags, "settings": options, "answers": answers}
+        try:
+            run_job("migration_job", scratch, job, _CPU_SECONDS, **git_variables(scratch))
+        except BakerError as error:
+            error.path = settings.label
+            raise
+        for path in sorted(copied | _files_in(scratch / "project")):
+            with report.catching():
+                _take_over(path, scratch / "project" / path, path in copied, draft, tags[1])
+
+
+def _copy_project(worktree: Worktree, copy: Path) -> set[str]:
+    """What a clone would have, but for links and very large files."""
+    copied = set()
+    copy.mkdir()
+    for path in worktree.files():
+        source = worktree.root / path
+        is_plain = source.is_file() and source.resolve() == source
+        if is_plain and source.stat().st_size <= SIZE_LIMIT:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, copy / path)
+            copied.add(path)
+    return copied
+
+
+def _files_in(folder: Path) -> set[str]:
+    found: set[str] = set()
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        found.update(Path(parent, name).relative_to(folder).as_posix() for name in names)
+    return found
+
+
+def _take_over(path: str, result: Path, was_copied: bool, draft: Draft, tag: str) -> None:
+    if path.startswith(".baker/") and not path.startswith(".baker/recipes/"):
+        return
+    if result.resolve() != result:
+        raise BakerError(
+            "a migration made this link, and baker skips it", "Make it by hand.", path=path
+        )
+    if not was_copied and os.path.lexists(draft.root / path):
+        cause = (
+            "a migration wrote this file without seeing yours, which git ignores or is too large"
+        )
+        raise BakerError(cause, "baker leaves yours alone. Make that change by hand.", path=path)
+    content = result.read_bytes() if result.is_file() else None
+    is_executable = content is not None and os.access(result, os.X_OK)
+    draft.write(path, content, f"migration to {tag}", executable=is_executable)

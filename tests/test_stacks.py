@@ -1,0 +1,145 @@
+"""The recipes for Django, Node.js, Next.js, Go, Rust and Rails."""
+
+import re
+
+import pytest
+from helpers import REPOSITORY, stand_in
+from test_recipes import init
+
+VITEST = {"devDependencies": {"vitest": "^4"}}
+PROJECTS = {
+    "django in a workspace": (
+        {
+            "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]\n',
+            "api/pyproject.toml": '[project]\ndependencies = ["django>=5.2", "djangorestframework"]',
+            "api/manage.py": "",
+        },
+        ["Django 5.2", "Workspaces: `api/`", "`uv run python api/manage.py test`", "serializers"],
+        ["pytest"],
+    ),
+    "django without manage.py": (
+        {
+            "requirements/base.txt": "Django==6.1.2\n",
+            "requirements.txt": "-r requirements/base.txt",
+        },
+        ["Django 6.1\n", "Django's test runner"],
+        ["manage.py", "serializers"],
+    ),
+    "pnpm workspace": (
+        {
+            "package.json": {"packageManager": "pnpm@11.1.1+sha512.a", "scripts": {"lint": "x"}},
+            "pnpm-workspace.yaml": "packages:\n  - 'apps/*' # all\n  - '!apps/old'\n",
+            "apps/web/package.json": VITEST,
+            "apps/old/package.json": VITEST,
+            "package-lock.json": "",
+            ".nvmrc": "v22.18.0",
+        },
+        ["Node.js 22.18\n", "pnpm 11.1\n", "Workspaces: `apps/web/`\n", "Vitest in `apps/web/`\n"],
+        ["run test", "run build", "npm install\n", "TypeScript"],
+    ),
+    "npm's placeholder test": (
+        {
+            "package.json": {"scripts": {"test": 'echo "Error: no test specified" && exit 1'}},
+            "tests/fixtures/package.json": VITEST,
+            ".nvmrc": "lts/*",
+        },
+        ["Runtime: Node.js\n", "`npm install`"],
+        ["Test", "fixtures"],
+    ),
+    "bun": (
+        {"package.json": {"scripts": {"test": "bun test"}}, "bun.lock": "", "tsconfig.json": "{}"},
+        ["Runtime: Bun", "Tests: bun test", "`bun run test`", "TypeScript"],
+        ["npm"],
+    ),
+    "next.js with pages": (
+        {
+            "package.json": {"dependencies": {"next": "^14.1"}, "scripts": {"dev": "next"}},
+            "package-lock.json": {"packages": {"node_modules/next": {"version": "15.0.2"}}},
+            "src/pages/index.js": "",
+        },
+        ["Next.js 15\n", "Router: Pages", "`npm run dev`"],
+        ["use client", "run build"],
+    ),
+    "go workspace": (
+        {
+            "go.work": "go 1.26.0\n\nuse (\n\t./api\n\t./cli\n)\n",
+            "api/go.mod": "module api\nrequire github.com/labstack/echo/v4 v4.1.0\n",
+            "cli/go.mod": "module cli\nrequire github.com/stretchr/testify v1.0.0 // indirect\n",
+        },
+        ["Go 1.26\n", "Echo", "`api/`, `cli/`", "`go test ./api/... ./cli/...`"],
+        ["testify", "golangci"],
+    ),
+    "go with a linter": (
+        {"go.mod": "module x\n\ngo 1.25.6\n", ".golangci.yml": "", "Makefile": "test: build\n"},
+        ["Go 1.25\n", "`go test ./...`", "`golangci-lint run`", "`make test`"],
+        ["modules:"],
+    ),
+    "rust workspace": (
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["crates/*"]\n'
+            '[workspace.package]\nedition = "2024"\nrust-version = "1.85"\n',
+            "crates/api/Cargo.toml": '[dependencies]\naxum = "0.8"\ntokio.workspace = true\n',
+            "rust-toolchain.toml": '[toolchain]\nchannel = "stable"\n',
+        },
+        ["Rust 1.85 or later, edition 2024", "`crates/api/`", "axum", "test --workspace", "await"],
+        ["cargo run", "insta"],
+    ),
+    "rails": (
+        {
+            "Gemfile": "ruby file: '.ruby-version'\ngem 'rails', '~> 8.0'\ngem \"sqlite3\"\n",
+            "Gemfile.lock": "GEM\n  specs:\n    x (1)\n      rails (>= 6.1)\n    rails (8.1.3)\n",
+            ".ruby-version": "ruby-3.4.5\n",
+            "bin/rails": "",
+            "test/test_helper.rb": "",
+        },
+        ["Rails 8.1\n", "Ruby 3.4\n", "Minitest", "`bin/rails test`", "SQLite"],
+        ["rspec", "rubocop", "bin/dev"],
+    ),
+}
+
+
+def as_windows_saves(content):
+    return "\ufeff" + content.replace("\n", "\r\n") if isinstance(content, str) else content
+
+
+@pytest.mark.parametrize("saved", [lambda content: content, as_windows_saves], ids=["lf", "crlf"])
+@pytest.mark.parametrize("name", PROJECTS)
+def test_a_block_says_what_the_manifests_say_and_no_more(project, name, saved):
+    files, present, absent = PROJECTS[name]
+    block = init(project, {path: saved(content) for path, content in files.items()})
+    assert [text for text in present if text not in block] == []
+    assert [text for text in absent if text in block] == []
+    assert "\n\n\n" not in block
+    project.baker("doctor", "--strict")
+
+
+def test_a_recipe_inherits_facts_skills_and_text(project, team):
+    team.write({"recipe.toml": 'extends = "django"\n'})
+    team.write({"agents.md": '{% include "recipes/django/agents.md" %}- Ask {{ framework }} folk.'})
+    block = init(project, {"requirements.txt": "django==6.1"}, "-r", "team")
+    assert "Django 6.1\n" in block
+    assert block.endswith("- Ask Django folk.\n")
+    assert project.has(".agents/skills/python-dependency/SKILL.md")
+    assert "__pycache__/" in project.read(".gitignore")
+
+
+def test_an_installers_steps_run_inside_and_stop_at_a_failure(outside, home):
+    path = stand_in(home / "bin", "npm", 'echo "$1" >> log; [ "$1" != pkg ]')
+    assert "npm failed" in outside.baker("new", "app", "-r", "node", env=path, status=1)
+    assert outside.read("app/log") == "init\npkg\n"
+    assert not outside.has("app/AGENTS.md")
+
+
+def test_go_gets_a_module_and_a_first_file(outside, home):
+    path = stand_in(home / "bin", "go", 'printf "module $3\\n\\ngo 1.26.1\\n" > go.mod')
+    outside.baker("new", "app", "-r", "go", env=path)
+    assert outside.read("app/go.mod").startswith("module app\n")
+    assert "func main()" in outside.read("app/main.go")
+    assert "Go 1.26" in outside.read("app/AGENTS.md")
+
+
+def test_the_engine_names_no_stack():
+    sources = "".join(path.read_text() for path in REPOSITORY.glob("baker/scaffold/**/*.py"))
+    assert (
+        re.findall(r"(?i)laravel|django|next\.?js|\brails|\brust\b|\bnode|go\.mod", sources) == []
+    )
