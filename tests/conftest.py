@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,6 +20,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--skip-nothing", action="store_true", help="fail where a program is missing")
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs"):
+        if not shutil.which(mark.args[0]):
+            verdict = pytest.fail if item.config.getoption("skip_nothing") else pytest.skip
+            verdict(f"{mark.args[0]} is not installed")
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,14 @@
-"""The code graph, with a stand-in for graphify. conformance/ has the real one."""
+"""The code graph. All but the last test use a stand-in for graphify."""
 
 import os
+import select
+import shutil
+import socket
 import time
 
 import pytest
 from helpers import Project, stand_in
+from mcp_client import ask_server
 
 HOOK = ".git/hooks/post-commit"
 
@@ -114,8 +118,32 @@ def test_graphify_never_writes_among_tracked_files(ready, graphify):
     assert ready.read("src/graph.json") == "mine"
 
 
-def test_without_graphify_the_install_command_is_printed(project, programs):
-    if (programs / "graphify").exists():
-        pytest.skip("graphify is installed")
-    assert "pipx install 'graphifyy[mcp]'" in project.baker("init", "-y", "--graph")
-    assert "pipx install" in project.baker("graph", status=1)
+def test_without_graphify_the_install_command_is_printed(project, home):
+    (home / "git").symlink_to(shutil.which("git"))
+    only_git = {"PATH": str(home)}
+    assert "pipx install 'graphifyy[mcp]'" in project.baker("init", "-y", "--graph", env=only_git)
+    assert "pipx install" in project.baker("graph", status=1, env=only_git)
+
+
+@pytest.mark.needs("graphify-mcp")
+def test_the_real_graphify_joins_code_and_memory_and_serves_them(ready):
+    ready.write({"billing.py": "def total():\n    return tax()\n\ndef tax():\n    return 1\n"})
+    ready.baker("memory", "add", "Totals include the levy", "See `total()`.")
+    ready.write({"memory/hot.md": "# Private plans\n"})
+    with socket.create_server(("127.0.0.1", 0)) as model:
+        address = f"http://127.0.0.1:{model.getsockname()[1]}"
+        ready.baker(
+            "init", "-y", "--graph", env={"OPENAI_API_KEY": "x", "OPENAI_BASE_URL": address}
+        )
+        assert select.select([model], [], [], 0)[0] == []
+    assert "Private plans" not in ready.read(".baker/graph/graph.json")
+    assert "graphify-out" not in ready.git("status", "--short")
+
+    entry = ready.json(".mcp.json")["mcpServers"]["graphify"]
+    answer = ask_server([entry["command"], *entry["args"]], ready, "query_graph", question="total")
+    assert "tax()" in answer
+    assert "Totals include the levy" in answer
+
+    ready.append("billing.py", "\ndef refund():\n    return total()\n")
+    ready.commit()
+    wait_for(lambda: "refund()" in ready.read(".baker/graph/graph.json"))

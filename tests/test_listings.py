@@ -38,15 +38,16 @@ def test_a_broken_registry_is_kept_and_stops_nothing(project, home):
     assert (home / ".baker/projects.toml").read_text() == "[[project"
 
 
+BUILT_IN = "django generic go laravel nextjs node python rails rust"
+
+
 def test_recipes_are_listed_in_lookup_order(project, team):
     project.write({".baker/recipes/python/recipe.toml": 'description = "Ours"'})
     recipes = project.baker_json("recipes")["recipes"]
     assert [(r["name"], r["origin"], r["overridden"]) for r in recipes] == [
         ("python", "project", False),
         ("team", "personal", False),
-        ("generic", "built-in", False),
-        ("laravel", "built-in", False),
-        ("python", "built-in", True),
+        *((name, "built-in", name == "python") for name in BUILT_IN.split()),
     ]
     team.write({"recipe.toml": "version = []"})
     output = project.baker("recipes", status=1)

@@ -11,7 +11,7 @@ PROJECTS = {
     "django in a workspace": (
         {
             "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]\n',
-            "api/pyproject.toml": '[project]\ndependencies = ["django>=5.2", "djangorestframework"]',
+            "api/pyproject.toml": '[project]\ndependencies = ["django>=5.2","djangorestframework"]',
             "api/manage.py": "",
         },
         ["Django 5.2", "Workspaces: `api/`", "`uv run python api/manage.py test`", "serializers"],
@@ -63,16 +63,21 @@ PROJECTS = {
     "go workspace": (
         {
             "go.work": "go 1.26.0\n\nuse (\n\t./api\n\t./cli\n)\n",
-            "api/go.mod": "module api\nrequire github.com/labstack/echo/v4 v4.1.0\n",
-            "cli/go.mod": "module cli\nrequire github.com/stretchr/testify v1.0.0 // indirect\n",
+            "api/go.mod": "module api\n",
+            "cli/go.mod": "module cli\n",
         },
-        ["Go 1.26\n", "Echo", "`api/`, `cli/`", "`go test ./api/... ./cli/...`"],
+        ["Go 1.26\n", "`api/`, `cli/`", "`go test ./api/... ./cli/...`"],
         ["testify", "golangci"],
     ),
     "go with a linter": (
-        {"go.mod": "module x\n\ngo 1.25.6\n", ".golangci.yml": "", "Makefile": "test: build\n"},
-        ["Go 1.25\n", "`go test ./...`", "`golangci-lint run`", "`make test`"],
-        ["modules:"],
+        {
+            "go.mod": "module x\n\ngo 1.25.6\nrequire (\n\tgithub.com/labstack/echo/v4 v4.1.0\n"
+            "\tgithub.com/stretchr/testify v1.0.0 // indirect\n)\n",
+            ".golangci.yml": "",
+            "Makefile": "test: build\n",
+        },
+        ["Go 1.25\n", "Echo", "`go test ./...`", "`golangci-lint run`", "`make test`"],
+        ["modules:", "testify"],
     ),
     "rust workspace": (
         {

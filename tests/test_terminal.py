@@ -64,7 +64,7 @@ def test_new_asks_for_the_recipe_and_the_agents(outside, terminal):
     answer(child, "Python project", DOWN + ENTER)
     answer(child, "Antigravity", ENTER)
     assert finish(child) == 0
-    assert Project(outside / "app").toml("baker.toml")["recipe"] == "laravel"
+    assert Project(outside / "app").toml("baker.toml")["recipe"] == "go"
 
 
 @pytest.mark.parametrize(("key", "status"), [("n", 1), ("\x03", 130)])

@@ -117,7 +117,8 @@ class TestRender:
         stranger.write({"copier.yml": settings, "agents.md": "Never rendered before.\n"})
         planted = f"open({str(tmp_path / 'ran')!r}, 'w')"
         project.write({"copier.py": planted, "planted.py": planted})
-        project.baker("init", "-y", "-r", "theirs")
+        assert "planted.X" in project.baker("init", "-y", "-r", "theirs", status=1)
+        assert "could not load" in project.baker("sync", "-y", "--trust", status=1)
         assert not (tmp_path / "ran").exists()
 
     def test_has_the_time_and_block_extensions(self, project, stranger):

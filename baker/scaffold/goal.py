@@ -91,7 +91,7 @@ def render_units(
         "facts": given.facts,
         "servers": [for_template(server, config.agents, report) for server in servers],
     }
-    request = Input(answers, recipe, given.sources, given.settings)
+    request = Input(answers, recipe, given.sources, given.settings, bool(config.table.text))
     rendered = render(request)
     return rendered, cut(rendered, [s.name for s in given.servers], request.label, report)
 

@@ -13,10 +13,8 @@ MARKUP = '<img src=x onerror="document.title=1"></script><script>document.title=
 
 @pytest.fixture
 def browse(ready):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -30,6 +28,7 @@ def browse(ready):
         assert (requests, errors) == ([(ready / "page.html").as_uri()], [])
 
 
+@pytest.mark.needs("chromium")
 def test_search_links_backlinks_graph_and_freshness(ready, browse):
     add_note(ready)
     add_note(
@@ -50,6 +49,7 @@ def test_search_links_backlinks_graph_and_freshness(ready, browse):
     expect(page.locator("#count")).to_have_text("0 notes")
 
 
+@pytest.mark.needs("chromium")
 def test_note_text_stays_text(ready, browse):
     body = f"{MARKUP} [x](javascript:alert(1)) ![y](https://example.com/y.png) {{{{script}}}}"
     add_note(ready, f"A title with {MARKUP}", body, path="lessons/a#b%.md", source=f"'{MARKUP}'")
@@ -62,6 +62,7 @@ def test_note_text_stays_text(ready, browse):
     assert page.title() == "app memory"
 
 
+@pytest.mark.needs("chromium")
 def test_an_empty_memory_says_so(browse):
     expect(browse().locator("main")).to_contain_text("No notes yet")
 

@@ -168,7 +168,8 @@ def test_a_fork_of_baker_is_rendered_as_it_is_with_the_detected_recipe(project, 
 
 
 def test_the_jinja_extension_gives_any_template_facts_and_blocks(outside):
-    text = '{% filter baker_block("stack@1") %}{{ baker_recipe() }} {{ baker_facts().go_version }}{% endfilter %}'
+    text = '{% filter baker_block("stack@1") %}'
+    text += "{{ baker_recipe() }} {{ baker_facts().go_version }}{% endfilter %}"
     Folder(outside / "any").write(
         {"copier.yml": "_jinja_extensions: [baker_jinja.BakerExtension]", "A.md.jinja": text}
     )

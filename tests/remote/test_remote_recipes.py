@@ -240,7 +240,7 @@ class TestTrust:
 
 
 class TestMigrations:
-    MOVE = "_migrations:\n- {version: v2, command: 'mv old.md new.md'}\n- {version: v9, command: 'false'}"
+    MOVE = "_migrations: [{version: v2, command: mv old.md new.md}, {version: v9, command: exit 1}]"
 
     @pytest.fixture(params=["upstream", "exported"])
     def source(self, request, project):
@@ -281,7 +281,9 @@ class TestMigrations:
         project.write({".env": "KEY=1\n"})
         project.append(".gitignore", ".env\n")
         script = "open('.env', 'a').write('NEW=1'); open('old.md', 'a').write('More.')"
-        command = f"_migrations: [['{sys.executable}', '{{{{ _copier_conf.src_path }}}}/migrations/up.py']]"
+        command = {
+            "_migrations": [[sys.executable, "{{ _copier_conf.src_path }}/migrations/up.py"]]
+        }
         source.release("v3", {"questions.yml": command, "migrations/up.py": script})
         assert ".env: a migration wrote this" in project.baker("sync", "-y", "--trust", status=1)
         assert (project.read(".env"), project.read("old.md")) == ("KEY=1\n", "Mine.\nMore.")

@@ -56,7 +56,7 @@ def migrate(
     report: Report,
 ) -> None:
     from baker.scaffold.render.merge import git_variables
-    from baker.scaffold.render.sandbox import run_job, scratch_folder
+    from baker.scaffold.render.sandbox import Job, scratch_folder
 
     draft, worktree = project
     with scratch_folder() as scratch:
@@ -65,7 +65,7 @@ def migrate(
         options = {**settings.questions, "_migrations": settings.items("_migrations")}
         job = {"tags": tags, "settings": options, "answers": answers}
         try:
-            run_job("migration_job", scratch, job, _CPU_SECONDS, **git_variables(scratch))
+            Job("migration_job", scratch, _CPU_SECONDS, **git_variables(scratch)).run(job)
         except BakerError as error:
             error.path = settings.label
             raise

@@ -27,13 +27,13 @@ def _limit_resources(cpu_seconds: int) -> None:
 def main() -> None:
     # Collecting garbage while Copier is imported, and tidying up at exit, only cost time.
     gc.disable()
-    request = json.load(sys.stdin)
+    request = json.loads(sys.argv[1])
     sys.path[:] = request["path"]
     _limit_resources(request["cpu_seconds"])
     from baker.errors import BakerError
 
     try:
-        import_module(f"baker.scaffold.render.{request['module']}").run(request["job"])
+        import_module(f"baker.scaffold.render.{request['module']}").run(json.load(sys.stdin))
     except BakerError as error:
         with open("error.json", "w") as file:
             json.dump(vars(error), file)

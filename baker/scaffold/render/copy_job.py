@@ -1,6 +1,9 @@
 """In the sandbox: render the core template, then the recipe."""
 
 import copy
+import os
+import shutil
+import sys
 import traceback
 from typing import Any
 
@@ -21,29 +24,53 @@ class WithoutFileAccess(Extension):
 
 
 def run(job: dict[str, Any]) -> None:
-    for layer in job["layers"]:
-        try:
-            copier.run_copy(
-                layer["source"],
-                layer["output"],
-                # A template can change the lists it is given, so no two share them.
-                data=copy.deepcopy(job["answers"]),
-                exclude=layer["exclude"],
-                settings=copier.Settings(),
-                defaults=True,
-                quiet=True,
-                skip_tasks=True,
-                # For the extensions. baker wrote this copier.yml, with only what is trusted.
-                unsafe=True,
-            )
-        except MemoryError:
-            raise BakerError("the render went past its memory limit", "Make it smaller.") from None
-        except OSError as error:
-            if not error.errno:
-                raise _template_error(error, layer["source"]) from None
-            raise BakerError(f"cannot render: {error.strerror}", "Check the disk.") from None
-        except Exception as error:
+    *others, last = job["layers"]
+    # Where a fork is safe, the layers render side by side.
+    children = []
+    for layer in others:
+        if sys.platform != "linux":
+            _render(layer, job["answers"])
+        elif child := os.fork():
+            children.append((child, layer))
+        else:
+            try:
+                _render(layer, job["answers"])
+                os._exit(0)
+            finally:
+                os._exit(1)
+    try:
+        _render(last, job["answers"])
+    finally:
+        failed = [layer for child, layer in children if os.waitpid(child, 0)[1]]
+    # Once more in this process, which can say what went wrong.
+    for layer in failed:
+        shutil.rmtree(layer["output"], ignore_errors=True)
+        _render(layer, job["answers"])
+
+
+def _render(layer: dict[str, Any], answers: dict[str, Any]) -> None:
+    try:
+        copier.run_copy(
+            layer["source"],
+            layer["output"],
+            # A template can change the lists it is given, so no two share them.
+            data=copy.deepcopy(answers),
+            exclude=layer["exclude"],
+            settings=copier.Settings(),
+            defaults=True,
+            quiet=True,
+            skip_tasks=True,
+            # For the extensions. baker wrote this copier.yml, with only what is trusted.
+            unsafe=True,
+        )
+    except MemoryError:
+        raise BakerError("the render went past its memory limit", "Make it smaller.") from None
+    except OSError as error:
+        if not error.errno:
             raise _template_error(error, layer["source"]) from None
+        raise BakerError(f"cannot render: {error.strerror}", "Check the disk.") from None
+    except Exception as error:
+        raise _template_error(error, layer["source"]) from None
 
 
 def _template_error(error: Exception, source: str) -> BakerError:

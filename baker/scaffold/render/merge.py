@@ -3,11 +3,17 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache
+from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from baker.formats.text import split_lines
 from baker.scaffold.render.cache import cached
+
+if TYPE_CHECKING:
+    from baker.scaffold.render.sandbox import Job
 
 _GIT_SETTINGS = """\
 [user]
@@ -35,9 +41,12 @@ Merged = list[str | Versions]
 def merge_texts(texts: Sequence[Versions]) -> list[Merged]:
     if not texts:
         return []
-    marked = [[_mark(text) for text in versions] for versions in texts]
-    results = cached([b"merge", json.dumps(marked).encode()], lambda: _run_copier(marked))
-    return [_parse(result) for result in results]
+    # Copier calls git several times for each file, so all the texts go into one.
+    joined = [
+        "".join(_mark(n, text) for n, text in enumerate(side)) for side in zip(*texts, strict=True)
+    ]
+    result = cached([b"merge", json.dumps(joined).encode()], lambda: _run_copier(joined))
+    return _parse(result, len(texts))
 
 
 def git_variables(scratch: Path) -> dict[str, Any]:
@@ -51,36 +60,59 @@ def git_variables(scratch: Path) -> dict[str, Any]:
     }
 
 
-def _run_copier(texts: list[list[str]]) -> list[str]:
-    from baker.scaffold.render.sandbox import run_job, scratch_folder
+@cache
+def waiting_merger() -> "Job":
+    """Importing Copier is half of a merge. Called early, this does that while a render runs."""
+    import atexit
 
-    with scratch_folder() as scratch:
-        run_job("update_job", scratch, {"texts": texts}, **git_variables(scratch))
-        return [(scratch / f"project/{n}.txt").read_bytes().decode() for n in range(len(texts))]
+    from baker.scaffold.render.sandbox import Job, scratch_folder
+
+    resources = ExitStack()
+    atexit.register(resources.close)
+    scratch = resources.enter_context(scratch_folder())
+    job = Job("update_job", scratch, **git_variables(scratch))
+    resources.callback(job.stop)
+    return job
 
 
-def _mark(text: str) -> str:
-    """Each line as a JSON string.
+def _run_copier(texts: list[str]) -> str:
+    job = waiting_merger()
+    waiting_merger.cache_clear()
+    job.run({"texts": texts})
+    return (job.scratch / "project/texts").read_bytes().decode()
 
-    Then none can pass for a conflict marker, a NUL does not make the text binary, and git cannot
-    add a final newline.
+
+def _mark(number: int, text: str) -> str:
+    """Each line as JSON, with its text's number, after a line that only keeps the texts apart.
+
+    Then none can pass for a conflict marker or for a line of another text, a NUL does not make
+    the text binary, and git cannot add a final newline.
     """
-    return "".join(json.dumps(line) + "\n" for line in split_lines(text))
+    return "".join(json.dumps([number, line]) + "\n" for line in ["", *split_lines(text)])
 
 
-def _parse(result: str) -> Merged:
-    merged: Merged = []
-    passages: list[list[str]] = [[]]
+def _parse(result: str, count: int) -> list[Merged]:
+    merged: list[Merged] = [[] for _ in range(count)]
+    passages: list[list[tuple[int, str]]] = []
     for line in split_lines(result):
-        if line.startswith("<<<<<<<"):
-            merged.append("".join(passages[0]))
-            passages = [[]]
-        elif line.startswith(("|||||||", "=======")):
+        if line.startswith(("<<<<<<<", "|||||||", "=======")):
             passages.append([])
         elif line.startswith(">>>>>>>"):
-            mine, base, baker = map("".join, passages)
-            merged.append(Versions(base, mine, baker))
-            passages = [[]]
-        else:
+            for number in sorted({number for passage in passages for number, _ in passage}):
+                mine, base, baker = ("".join(t for n, t in p if n == number) for p in passages)
+                merged[number].append(Versions(base, mine, baker))
+            passages = []
+        elif passages:
             passages[-1].append(json.loads(line))
-    return [*merged, "".join(passages[0])]
+        else:
+            number, text = json.loads(line)
+            merged[number].append(text)
+    return [_joined(parts) for parts in merged]
+
+
+def _joined(parts: Merged) -> Merged:
+    """One string for each run of lines, and one at either end."""
+    joined: Merged = []
+    for is_text, run in groupby(["", *parts, ""], lambda part: isinstance(part, str)):
+        joined += ["".join(map(str, run))] if is_text else run
+    return joined

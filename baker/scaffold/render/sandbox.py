@@ -28,36 +28,49 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-def run_job(
-    module: str, scratch: Path, job: dict[str, Any], seconds: int = CPU_SECONDS, **variables: str
-) -> None:
-    """Call `run(job)` of a module in this package, inside `scratch`."""
-    home = scratch / "home"
-    home.mkdir()
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "PATH"), str(home))
-    request = {"path": _import_path(), "module": module, "job": job, "cpu_seconds": seconds}
-    too_slow = BakerError(
-        f"Copier went past the limit of {seconds} seconds", "Look for an endless loop."
-    )
-    try:
-        child = subprocess.run(
-            [sys.executable, "-I", "-X", "utf8", Path(__file__).with_name("child.py")],
-            input=json.dumps(request).encode(),
-            capture_output=True,
+class Job:
+    """A child that imports a module of this package, then waits to call its `run` in `scratch`."""
+
+    def __init__(
+        self, module: str, scratch: Path, seconds: int = CPU_SECONDS, **variables: str
+    ) -> None:
+        self.scratch = scratch
+        self._seconds = seconds
+        home = scratch / "home"
+        home.mkdir()
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "PATH"), str(home))
+        set_up = json.dumps({"path": _import_path(), "module": module, "cpu_seconds": seconds})
+        self._child = subprocess.Popen(
+            [sys.executable, "-I", "-X", "utf8", Path(__file__).with_name("child.py"), set_up],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             cwd=scratch,
             env=environment | variables,
-            timeout=_WALL_SECONDS,
         )
-    except subprocess.TimeoutExpired:
-        raise too_slow from None
-    if child.returncode < 0:
-        raise too_slow
-    if (scratch / "error.json").exists():
-        raise BakerError(**json.loads((scratch / "error.json").read_bytes()))
-    if child.returncode:
-        last_line = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise BakerError(f"Copier failed: {last_line}", "Check the disk space and baker's install.")
+
+    def run(self, job: dict[str, Any]) -> None:
+        cause = f"Copier went past the limit of {self._seconds} seconds"
+        too_slow = BakerError(cause, "Look for an endless loop.")
+        try:
+            _, errors = self._child.communicate(json.dumps(job).encode(), _WALL_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise too_slow from None
+        finally:
+            self.stop()
+        if self._child.returncode < 0:
+            raise too_slow
+        if (self.scratch / "error.json").exists():
+            raise BakerError(**json.loads((self.scratch / "error.json").read_bytes()))
+        if self._child.returncode:
+            last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
+            remedy = "Check the disk space and baker's install."
+            raise BakerError(f"Copier failed: {last_line}", remedy)
+
+    def stop(self) -> None:
+        self._child.kill()
+        self._child.wait()
 
 
 def _import_path() -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from baker.scaffold.recipes.sources import read_tree, refuse_if_large
 from baker.scaffold.render import layers
 from baker.scaffold.render.cache import cached
 from baker.scaffold.render.layers import ANSWERS_DUMP, INSTRUCTIONS
+from baker.scaffold.render.merge import waiting_merger
 
 
 class Input(NamedTuple):
@@ -22,6 +24,8 @@ class Input(NamedTuple):
     recipe: Recipe | None
     sources: Mapping[str, File]
     settings: CopierSettings
+    # Whether the project has text from an earlier render.
+    may_merge: bool
 
     @property
     def label(self) -> str:
@@ -66,13 +70,17 @@ def _inputs(given: Input) -> Iterator[bytes]:
 
 
 def _run_copier(given: Input) -> Any:
-    from baker.scaffold.render.sandbox import run_job, scratch_folder
+    from baker.scaffold.render.sandbox import Job, scratch_folder
 
-    answers, recipe, sources, settings = given
+    answers, recipe, sources, settings, _ = given
     owner = recipe if recipe and recipe.template_root else None
     # baker writes the answers file itself, since Copier would name a folder of this machine.
     no_answers = ["/.copier-answers.yml"]
-    with scratch_folder() as scratch:
+    with scratch_folder() as scratch, ExitStack() as resources:
+        child = Job("copy_job", scratch, BAKER_RENDER="1")
+        resources.callback(child.stop)
+        if given.may_merge:
+            waiting_merger()
         origins = layers.lay_out_recipe(
             scratch / "recipe", sources, settings, given.label, whole=not owner
         )
@@ -83,7 +91,7 @@ def _run_copier(given: Input) -> Any:
             jobs["own"] = (scratch / "own", no_answers)
         job = [{"source": str(s), "output": f"out/{n}", "exclude": x} for n, (s, x) in jobs.items()]
         try:
-            run_job("copy_job", scratch, {"layers": job, "answers": answers}, BAKER_RENDER="1")
+            child.run({"layers": job, "answers": answers})
         except BakerError as error:
             error.line = error.line if error.path in origins else None
             error.path = origins.get(error.path or "", given.label)

@@ -13,13 +13,13 @@ import copier
 
 def run(job: dict[str, Any]) -> None:
     template, project = Path("template").absolute(), Path("project")
-    bases, mine, new = zip(*job["texts"], strict=True)
-    _commit(template, bases, {"copier.yml": "{}\n"})
+    base, mine, new = job["texts"]
+    commit_files(template, {"texts": base, "copier.yml": "{}\n"})
     git(template, "tag", "v1")
-    _commit(template, new, {})
+    commit_files(template, {"texts": new})
     git(template, "tag", "v2")
     answers = f"_commit: v1\n_src_path: {template.as_posix()!r}\n"
-    _commit(project, mine, {".copier-answers.yml": answers})
+    commit_files(project, {"texts": mine, ".copier-answers.yml": answers})
     copier.run_update(
         project,
         vcs_ref="v2",
@@ -43,10 +43,6 @@ def commit_files(folder: Path, files: dict[str, str]) -> None:
         git(folder, "init", "--template=")
     git(folder, "add", "--all", "--force")
     git(folder, "commit", "--allow-empty", "--message=work")
-
-
-def _commit(folder: Path, texts: tuple[str, ...], other_files: dict[str, str]) -> None:
-    commit_files(folder, {f"{index}.txt": text for index, text in enumerate(texts)} | other_files)
 
 
 def git(folder: Path, *arguments: str) -> None:
