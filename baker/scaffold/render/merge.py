@@ -39,14 +39,25 @@ Merged = list[str | Versions]
 
 
 def merge_texts(texts: Sequence[Versions]) -> list[Merged]:
-    if not texts:
-        return []
-    # Copier calls git several times for each file, so all the texts go into one.
-    joined = [
-        "".join(_mark(n, text) for n, text in enumerate(side)) for side in zip(*texts, strict=True)
+    """Copier calls git several times for each file, so texts share one where that is the same."""
+    plain = [number for number, versions in enumerate(texts) if _has_one_alignment(versions)]
+    groups = [plain, *([number] for number in range(len(texts)) if number not in plain)]
+    files = [
+        ["".join(_mark(number, texts[number][side]) for number in group) for side in range(3)]
+        for group in filter(None, groups)
     ]
-    result = cached([b"merge", json.dumps(joined).encode()], lambda: _run_copier(joined))
-    return _parse(result, len(texts))
+    results = files and cached([b"merge", json.dumps(files).encode()], lambda: _run_copier(files))
+    return _parse("".join(results), len(texts))
+
+
+def _has_one_alignment(versions: Versions) -> bool:
+    """If the lines that two versions share pair off in order, every diff finds the same edits."""
+    base, *sides = map(split_lines, versions)
+    for side in sides:
+        shared = set(base) & set(side)
+        if [line for line in base if line in shared] != [line for line in side if line in shared]:
+            return False
+    return True
 
 
 def git_variables(scratch: Path) -> dict[str, Any]:
@@ -75,11 +86,11 @@ def waiting_merger() -> "Job":
     return job
 
 
-def _run_copier(texts: list[str]) -> str:
+def _run_copier(files: list[list[str]]) -> list[str]:
     job = waiting_merger()
     waiting_merger.cache_clear()
-    job.run({"texts": texts})
-    return (job.scratch / "project/texts").read_bytes().decode()
+    job.run({"files": files})
+    return [(job.scratch / f"project/{n}.txt").read_bytes().decode() for n in range(len(files))]
 
 
 def _mark(number: int, text: str) -> str:
@@ -114,5 +125,6 @@ def _joined(parts: Merged) -> Merged:
     """One string for each run of lines, and one at either end."""
     joined: Merged = []
     for is_text, run in groupby(["", *parts, ""], lambda part: isinstance(part, str)):
-        joined += ["".join(map(str, run))] if is_text else run
+        items = list(run)
+        joined += ["".join(map(str, items))] if is_text else items
     return joined

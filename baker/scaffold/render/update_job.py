@@ -13,13 +13,16 @@ import copier
 
 def run(job: dict[str, Any]) -> None:
     template, project = Path("template").absolute(), Path("project")
-    base, mine, new = job["texts"]
-    commit_files(template, {"texts": base, "copier.yml": "{}\n"})
+    base, mine, new = (
+        {f"{n}.txt": text for n, text in enumerate(side)}
+        for side in zip(*job["files"], strict=True)
+    )
+    commit_files(template, {**base, "copier.yml": "{}\n"})
     git(template, "tag", "v1")
-    commit_files(template, {"texts": new})
+    commit_files(template, new)
     git(template, "tag", "v2")
     answers = f"_commit: v1\n_src_path: {template.as_posix()!r}\n"
-    commit_files(project, {"texts": mine, ".copier-answers.yml": answers})
+    commit_files(project, {**mine, ".copier-answers.yml": answers})
     copier.run_update(
         project,
         vcs_ref="v2",
