@@ -46,7 +46,9 @@ def merge_texts(texts: Sequence[Versions]) -> list[Merged]:
         ["".join(_mark(number, texts[number][side]) for number in group) for side in range(3)]
         for group in filter(None, groups)
     ]
-    results = files and cached([b"merge", json.dumps(files).encode()], lambda: _run_copier(files))
+    if not files:
+        return []
+    results = cached([b"merge", json.dumps(files).encode()], lambda: _run_copier(files))
     return _parse("".join(results), len(texts))
 
 
