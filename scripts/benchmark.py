@@ -16,7 +16,9 @@ from pathlib import Path
 import benchmarks
 from benchmarks.bench import Bench
 
-GROUPS = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name != "bench"]
+GROUPS = [
+    m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in ("bench", "ovens")
+]
 
 
 def main() -> None:

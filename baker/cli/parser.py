@@ -3,14 +3,14 @@
 import argparse
 import os
 from collections.abc import Collection
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from keyword import iskeyword
 from types import ModuleType
 from typing import Any
 
 from baker import __version__
-from baker.errors import UsageError, suggest
+from baker.errors import BakerError, UsageError, suggest
 
 COMMANDS = {
     "new": "create a project that every agent understands",
@@ -31,6 +31,13 @@ COMMANDS = {
     "agents": "list the agents, or show what one of them loads here",
     "completion": "print a shell completion script",
 }
+# Looking up entry points would double the time of --help, so the oven's summaries stand here.
+OVEN_COMMANDS = {
+    "ticket": "oven: file tickets, look at them and steer them",
+    "serve": "oven: run the server that holds the tickets",
+    "login": "oven: sign in to a team's server",
+}
+COMMANDS |= OVEN_COMMANDS
 ALIASES = {"upgrade": "sync"}
 _SETTINGS: dict[str, Any] = {
     "allow_abbrev": False,
@@ -71,7 +78,8 @@ def build_parser(detailed: Collection[str], *, list_others: bool = True) -> argp
     parser.add_argument("--version", action="version", version=f"baker {__version__}")
     _add_folder(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    mounted = {name: "" for name in detailed if name not in COMMANDS}
+    for name, summary in (COMMANDS | mounted).items():
         if not (list_others or name in detailed):
             continue
         aliases = [alias for alias, target in ALIASES.items() if target == name]
@@ -98,7 +106,7 @@ def _add_folder(parser: argparse.ArgumentParser) -> None:
 def _command_in(argv: list[str]) -> str | None:
     for previous, word in zip(["", *argv], argv, strict=False):
         if not word.startswith("-") and previous != "-C":
-            if word not in COMMANDS and word not in ALIASES:
+            if word not in COMMANDS and word not in ALIASES and not _mounted(word):
                 raise UsageError(f"unknown command '{word}'", suggest(word, COMMANDS))
             return ALIASES.get(word, word)
     return None
@@ -118,5 +126,17 @@ def _unknown_argument(word: str, name: str | None, subcommand: str) -> UsageErro
     return UsageError(f"unexpected argument '{word}'", remedy)
 
 
+@cache
+def _mounted(name: str) -> ModuleType | None:
+    """Another package's command: a module with `add_arguments(parser)` and `run(arguments)`."""
+    from importlib.metadata import entry_points
+
+    return next((entry.load() for entry in entry_points(group="baker.commands", name=name)), None)
+
+
 def _module(name: str) -> ModuleType:
+    if name in OVEN_COMMANDS or name not in COMMANDS:
+        if not (module := _mounted(name)):
+            raise BakerError(f"`baker {name}` is not installed", "Install baker again, with pip.")
+        return module
     return import_module(f"baker.cli.commands.{name}{'_' * iskeyword(name)}")

@@ -1,1 +1,1 @@
-"""Each module but `bench` is a group of cases, which its `cases(bench)` sets up."""
+"""Each module but `bench` and `ovens` is a group of cases, which its `cases(bench)` sets up."""

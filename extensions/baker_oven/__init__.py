@@ -1,0 +1,1 @@
+"""The oven: agents work a backlog of tickets unattended."""

@@ -1,0 +1,1 @@
+"""The commands that mount into baker. They import what the extra brings only when they run."""

@@ -1,0 +1,1 @@
+"""Reach the control plane over HTTP."""

@@ -1,0 +1,52 @@
+"""Which of the server's projects a command is about."""
+
+import os
+import re
+from pathlib import Path
+
+from baker.errors import BakerError
+from baker.formats.table import Table
+from baker.formats.text import read_bytes
+from baker.places import CONFIG_FILE
+from baker.project.root import find_root
+from baker_oven.client.api import Api
+from baker_oven.client.connections import LOCAL
+
+
+def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str | None:
+    """The one named; an agent's own; the one in baker.toml; the one of this folder's name."""
+    if named or os.environ.get("BAKER_TICKET"):
+        return (named or os.environ["BAKER_TICKET"].rpartition("-")[0]).upper()
+    root = find_root(Path.cwd().resolve())
+    config = root and Table.parse(CONFIG_FILE, read_bytes(root / CONFIG_FILE) or b"")
+    if config and (key := config.table("oven").string("project", "")):
+        return key.upper()
+    projects = list(api.find("projects"))
+    name = config.string("name", root.name)[:100] if config and root else None
+    if same := [project["key"] for project in projects if project["name"] == name]:
+        return str(same[0])
+    if name and api.name == LOCAL:
+        return (
+            create_project(api, name, [project["key"] for project in projects])
+            if may_create
+            else None
+        )
+    if len(projects) == 1:
+        return str(projects[0]["key"])
+    if may_create:
+        keys = ", ".join(project["key"] for project in projects) or "none that you can see"
+        raise BakerError(
+            "which project is this for?", f"Run it in a baker project, or pass --project: {keys}"
+        )
+    return None
+
+
+def create_project(api: Api, name: str, taken: list[str], key: str | None = None) -> str:
+    stem = (re.sub("[^A-Z0-9]", "", name.upper())[:6] or "WORK").ljust(2, "X")
+    key = key or next(
+        k for n in range(1, 9999) if (k := f"{stem}{n if n > 1 else ''}") not in taken
+    )
+    if not (workspace := next(api.find("workspaces"), None)):
+        raise BakerError("you are in no workspace", "Ask the server's operator to add you.")
+    api.create("projects", key=key, name=name, workspace=workspace["id"])
+    return key

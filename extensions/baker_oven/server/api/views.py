@@ -1,0 +1,238 @@
+"""The routes. Each reads through `Actor.visible`, and writes through rules/."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.contrib.auth.models import User
+from django.core import signing
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpResponse, JsonResponse
+from rest_framework import exceptions, viewsets
+from rest_framework.decorators import action
+from rest_framework.response import Response
+from rest_framework_json_api.serializers import CharField
+
+from baker_oven.server import models
+from baker_oven.server.api import serializers
+from baker_oven.server.api.protocol import MEDIA_TYPE
+from baker_oven.server.rules import administration, claims, comments, runs, tickets
+from baker_oven.server.rules.measurements import measure
+from baker_oven.server.rules.refusals import ForbiddenError
+from baker_oven.server.rules.waiting import Situation
+
+SIGN_IN_SALT = "oven.sign-in"
+# The lists that a resource shows, which are fetched for a whole page at once.
+_LISTS = {
+    models.Ticket: ("labels", "reviewers", "blockers", "environments", "runs"),
+    models.Team: ("members",),
+    models.Project: ("teams",),
+}
+
+
+def with_relations(rows: QuerySet, included: list[str]) -> QuerySet:
+    model = rows.model
+    names = [field.name for field in model._meta.fields if field.is_relation]
+    nested = [
+        Prefetch(name, with_relations(model._meta.get_field(name).related_model.objects.all(), []))
+        for name in included
+    ]
+    plain = [name for name in (*names, *_LISTS.get(model, ())) if name not in included]
+    return rows.prefetch_related(*nested, *plain)
+
+
+def meta_response(**meta: Any) -> JsonResponse:
+    return JsonResponse({"meta": meta}, content_type=MEDIA_TYPE)
+
+
+class Resources(viewsets.ModelViewSet):
+    http_method_names: ClassVar[list[str]] = ["get", "head", "post", "patch", "delete"]
+    lookup_value_regex = "[0-9]{1,18}"
+    orders: ClassVar[tuple[str, ...]] = ("id", "-id")
+
+    def get_queryset(self) -> QuerySet:
+        visible = self.request.user.visible(self.serializer_class.Meta.model)
+        return with_relations(visible, self.included)
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return super().get_serializer_context() | {"situation": self.situation}
+
+    @cached_property
+    def situation(self) -> Situation:
+        return Situation(self.request.user)
+
+    @cached_property
+    def included(self) -> list[str]:
+        names = list(
+            dict.fromkeys(filter(None, self.request.query_params.get("include", "").split(",")))
+        )
+        offered = list(getattr(self.serializer_class, "included_serializers", None) or ())
+        if not set(names) <= set(offered):
+            raise exceptions.ValidationError(
+                f"This can include: {', '.join(offered) or 'nothing'}."
+            )
+        return names
+
+    def perform_create(self, serializer: Any) -> None:
+        rows = self.get_queryset()
+        serializer.instance = self._fresh(rows, self.add(dict(serializer.validated_data)))
+
+    def perform_update(self, serializer: Any) -> None:
+        changed = self.change(serializer.instance, dict(serializer.validated_data))
+        serializer.instance = self._fresh(self.get_queryset(), changed)
+
+    def perform_destroy(self, record: Any) -> None:
+        administration.delete_record(self.request.user, record)
+
+    def add(self, given: dict[str, Any]) -> Any:
+        return self.change(self.serializer_class.Meta.model(), given)
+
+    def change(self, record: Any, given: dict[str, Any]) -> Any:
+        return administration.save_record(self.request.user, record, given)
+
+    def _fresh(self, rows: QuerySet, record: Any) -> Any:
+        return with_relations(rows.model.objects.filter(pk=record.pk), self.included).get()
+
+
+def plain(serializer: Any, methods: str = "") -> type[Resources]:
+    members = {"serializer_class": serializer}
+    members |= {"http_method_names": methods.split()} if methods else {}
+    return type(serializer.__name__.replace("Resource", "s"), (Resources,), members)
+
+
+class Users(Resources):
+    serializer_class = serializers.UserResource
+    http_method_names: ClassVar[list[str]] = ["get", "head"]
+
+
+class Projects(Resources):
+    serializer_class = serializers.ProjectResource
+    lookup_value_regex, orders = "[A-Z0-9]{2,10}", ("key", "-key")
+
+
+class Measurements(Resources):
+    serializer_class = serializers.MeasurementResource
+
+    @action(detail=True)
+    def result(self, request: Any, pk: str) -> JsonResponse:
+        """Its value for each group."""
+        return meta_response(rows=measure(self.get_object()))
+
+
+class Tickets(Resources):
+    serializer_class = serializers.TicketResource
+    http_method_names: ClassVar[list[str]] = ["get", "head", "post", "patch"]
+    lookup_value_regex, orders = "[A-Z0-9]{2,10}-[0-9]{1,12}", ("-created", "created", "-updated")
+
+    def add(self, given: dict[str, Any]) -> Any:
+        return tickets.create_ticket(self.request.user, given)
+
+    def change(self, record: Any, given: dict[str, Any]) -> Any:
+        return tickets.change_ticket(self.request.user, record, given)
+
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Any, pk: str) -> Response:
+        """Release a ticket that is parked or at a cap."""
+        tickets.retry_ticket(request.user, self.get_object())
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"], url_path="cancel-runs")
+    def cancel_runs(self, request: Any, pk: str) -> Response:
+        """Cancel its live runs. The body may have the attribute `reason`."""
+        field = CharField(allow_blank=True, max_length=2000)
+        reason = field.run_validation(request.data.get("reason", ""))
+        tickets.cancel_runs(request.user, self.get_object(), reason)
+        return self.retrieve(request)
+
+
+class Runs(Resources):
+    serializer_class, orders = serializers.RunResource, ("-id", "id")
+    http_method_names: ClassVar[list[str]] = ["get", "head", "patch"]
+
+    def change(self, record: Any, given: dict[str, Any]) -> Any:
+        return runs.change_run(self.request.user, record, given)
+
+    @action(detail=True)
+    def transcript(self, request: Any, pk: str) -> HttpResponse:
+        """What its agent said and did, redacted."""
+        stored = models.Transcript.objects.filter(run=self.get_object()).first()
+        return meta_response(text=stored.text if stored else "")
+
+
+class Comments(Resources):
+    serializer_class = serializers.CommentResource
+    http_method_names: ClassVar[list[str]] = ["get", "head", "post", "patch"]
+
+    def add(self, given: dict[str, Any]) -> Any:
+        return comments.create_comment(self.request.user, given)
+
+    def change(self, record: Any, given: dict[str, Any]) -> Any:
+        return comments.change_comment(self.request.user, record, given)
+
+
+class Claims(viewsets.GenericViewSet):
+    """Claim the next ticket: 201 with a run and `meta.token`, or 200 with `meta.reason`."""
+
+    serializer_class = serializers.ClaimResource
+
+    def create(self, request: Any) -> JsonResponse:
+        asked = self.get_serializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        given = asked.validated_data
+        answer = claims.claim(
+            request.user, given["conductor"], given["lease_seconds"], given["key"]
+        )
+        if isinstance(answer, str):
+            return JsonResponse({"data": None, "meta": {"reason": answer}}, content_type=MEDIA_TYPE)
+        run, token = answer
+        data = {
+            "type": "runs",
+            "id": str(run.pk),
+            "attributes": {
+                "state": run.state,
+                "ticket_state": run.ticket_state,
+                "lease_ends": run.lease_ends,
+            },
+            "relationships": {"ticket": {"data": {"type": "tickets", "id": run.ticket_id}}},
+        }
+        return JsonResponse(
+            {"data": data, "meta": {"token": token}}, status=201, content_type=MEDIA_TYPE
+        )
+
+
+class Me(viewsets.GenericViewSet):
+    """Who the token belongs to."""
+
+    def list(self, request: Any) -> JsonResponse:
+        actor = request.user
+        records = {"user": actor.user, "machine": actor.machine, "run": actor.run}
+        return meta_response(name=str(actor), **{k: v and str(v.pk) for k, v in records.items()})
+
+    @action(detail=False, methods=["post"], url_path="sign-in-link")
+    def sign_in_link(self, request: Any) -> JsonResponse:
+        """A path that signs a browser in once, within five minutes."""
+        if not request.user.is_person:
+            raise ForbiddenError("Only a person has pages to sign in to.")
+        user: User = request.user.user
+        return meta_response(
+            path=f"/enter/{signing.dumps([user.pk, str(user.last_login)], salt=SIGN_IN_SALT)}"
+        )
+
+
+ROUTES: dict[str, Any] = {
+    "users": Users,
+    "workspaces": plain(serializers.WorkspaceResource, methods="get head post patch"),
+    "memberships": plain(serializers.MembershipResource),
+    "teams": plain(serializers.TeamResource),
+    "terms": plain(serializers.TermResource),
+    "projects": Projects,
+    "environments": plain(serializers.EnvironmentResource),
+    "measurements": Measurements,
+    "machines": plain(serializers.MachineResource),
+    "conductors": plain(serializers.ConductorResource),
+    "tickets": Tickets,
+    "runs": Runs,
+    "comments": Comments,
+    "events": plain(serializers.EventResource, methods="get head"),
+    "claims": Claims,
+    "me": Me,
+}

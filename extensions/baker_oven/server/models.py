@@ -1,0 +1,268 @@
+"""What the control plane stores. The rules for changing it are in rules/."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from baker_oven import states
+
+USER = settings.AUTH_USER_MODEL
+ADMIN, CONTRIBUTOR, GUEST = RANKS = ("admin", "contributor", "guest")
+COMMENT_KINDS = ("comment", "plan", "handoff", "summary", "review", "question", "verification")
+BODY_LIMIT = 100_000
+
+
+def choice(values: Iterable[str], default: str | None = None) -> models.CharField:
+    options = [(value, value) for value in values if value]
+    extra = {} if default is None else {"default": default, "blank": not default}
+    return models.CharField(max_length=20, choices=options, **extra)
+
+
+def number(default: int, least: int = 0, most: int = 2**31 - 1) -> models.IntegerField:
+    limits = [MinValueValidator(least), MaxValueValidator(most)]
+    return models.IntegerField(default=default, validators=limits)
+
+
+def text(length: int) -> models.CharField:
+    return models.CharField(max_length=length, blank=True, default="")
+
+
+def owner(model: object, name: str) -> models.ForeignKey:
+    return models.ForeignKey(model, models.CASCADE, related_name=name)
+
+
+def link(model: object, name: str = "+") -> models.ForeignKey:
+    return models.ForeignKey(model, models.SET_NULL, null=True, blank=True, related_name=name)
+
+
+def unique(*fields: str) -> list[models.UniqueConstraint]:
+    return [models.UniqueConstraint(fields=fields, name="%(class)s_is_unique")]
+
+
+class Setting(models.Model):
+    """What every server process must agree on."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    value = models.TextField()
+
+
+class LocalKey(models.Model):
+    """The sign-in of the person whose machine runs the server."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = owner(USER, "+")
+
+
+class Workspace(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+
+
+class Membership(models.Model):
+    workspace = owner(Workspace, "memberships")
+    user = owner(USER, "memberships")
+    rank = choice(RANKS, CONTRIBUTOR)
+
+    class Meta:
+        constraints = unique("workspace", "user")
+
+
+class Team(models.Model):
+    workspace = owner(Workspace, "teams")
+    name = models.CharField(max_length=100)
+    members = models.ManyToManyField(USER, blank=True, related_name="teams")
+
+    class Meta:
+        constraints = unique("workspace", "name")
+
+
+class Term(models.Model):
+    workspace = owner(Workspace, "terms")
+    vocabulary = choice(("type", "method", "label"))
+    name = models.CharField(max_length=60, validators=[RegexValidator(r"\A\w[\w .:@+/-]*\Z")])
+
+    class Meta:
+        constraints = unique("workspace", "vocabulary", "name")
+
+
+class Project(models.Model):
+    key = models.CharField(
+        max_length=10,
+        primary_key=True,
+        validators=[RegexValidator(r"\A[A-Z0-9]{2,10}\Z", "Use 2 to 10 capitals or digits.")],
+    )
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="projects")
+    name = models.CharField(max_length=100)
+    repository = text(300)
+    teams = models.ManyToManyField(Team, blank=True, related_name="projects")
+    approve_before = models.JSONField(default=list, blank=True)
+    # For each ticket. They are finite, because a loop of working and review never fails.
+    max_runs = number(20, 1)
+    max_minutes = number(480, 1)
+    max_tokens = number(20_000_000, 1)
+    last_number = number(0)
+
+
+class Environment(models.Model):
+    project = owner(Project, "environments")
+    name = models.CharField(max_length=100)
+    url = models.URLField(blank=True)
+    tier = choice(("development", "staging", "production"), "staging")
+    branch = text(200)
+
+    class Meta:
+        constraints = unique("project", "name")
+
+
+class Machine(models.Model):
+    owner = models.ForeignKey(USER, models.PROTECT, related_name="machines")
+    name = models.CharField(max_length=100)
+    max_parallel = number(1, 0, 1000)
+    assignable_by = choice(("owner", "contributors"), "owner")
+    client_id = models.CharField(max_length=100, null=True, unique=True)
+
+    class Meta:
+        constraints = unique("owner", "name")
+
+
+class Conductor(models.Model):
+    project = owner(Project, "conductors")
+    machine = models.ForeignKey(Machine, models.PROTECT, related_name="conductors")
+    # One for each checkout.
+    name = models.CharField(max_length=100)
+    active = models.BooleanField(default=True)
+    # Empty for all.
+    served_states = models.JSONField(default=list, blank=True)
+    last_seen = models.DateTimeField(default=timezone.now)
+    # Why it takes no work just now, in its own words.
+    withheld = text(500)
+
+    class Meta:
+        constraints = unique("project", "machine", "name")
+
+
+class Ticket(models.Model):
+    key = models.CharField(max_length=24, primary_key=True)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="tickets")
+    number = models.IntegerField()
+    title = models.CharField(max_length=200)
+    body = models.TextField(blank=True, default="", max_length=BODY_LIMIT)
+    state = choice(states.TICKET, states.FIRST)
+    # Follows from the state. As text, since SQLite uses no index for a bare boolean.
+    phase = choice(("open", "closed"), "open")
+    ticket_type = models.CharField(max_length=60, default="feature")
+    method = models.CharField(max_length=60, default="default")
+    labels = models.ManyToManyField(Term, related_name="+")
+    priority = models.IntegerField(
+        default=2, validators=[MinValueValidator(1), MaxValueValidator(3)]
+    )
+    conductor = link(Conductor, "tickets")
+    assignee = link(USER)
+    reviewers = models.ManyToManyField(USER, related_name="+")
+    parent = link("self", "children")
+    blockers = models.ManyToManyField("self", symmetrical=False, related_name="blocks")
+    environments = models.ManyToManyField(Environment, related_name="+")
+    branch = models.CharField(max_length=100)
+    # Empty unless it is frozen.
+    frozen_for = choice(("question", "approval", "cap", "hold"), "")
+    frozen_reason = text(2000)
+    parked_until = models.DateTimeField(null=True)
+    # Runs up to these ids no longer count toward parking, and toward the caps.
+    retried_after = models.BigIntegerField(default=0)
+    counted_after = models.BigIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+    updated = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = (
+            models.Index(
+                fields=["project", "conductor", "phase", "frozen_for", "priority", "number"],
+                name="ticket_queue",
+            ),
+            models.Index(fields=["project", "created"], name="ticket_list"),
+            models.Index(fields=["project", "phase", "created"], name="ticket_list_by_phase"),
+            models.Index(fields=["project", "state", "updated"], name="ticket_board"),
+        )
+
+    @property
+    def frozen(self) -> bool:
+        return bool(self.frozen_for)
+
+
+class Run(models.Model):
+    ticket = owner(Ticket, "runs")
+    conductor = models.ForeignKey(Conductor, models.PROTECT, related_name="runs")
+    machine = models.ForeignKey(Machine, models.PROTECT, related_name="runs")
+    ticket_state = choice(states.OPEN)
+    state = choice(states.RUN, "claimed")
+    lease_ends = models.DateTimeField()
+    # The conductor's own name for the claim, so that asking again gives the same run.
+    claim_key = models.CharField(max_length=64, null=True)
+    token_digest = models.CharField(max_length=64, db_index=True)
+    agent = text(100)
+    model = text(100)
+    worktree = text(1000)
+    error_log = models.TextField(blank=True, default="")
+    hit_limit = models.BooleanField(default=False)
+    # Null once it is finalised, which keeps the index of unfinished runs small.
+    pending = models.CharField(max_length=3, null=True, default="yes")
+    tokens = number(0)
+    seconds = number(0)
+    turns = number(0)
+    tool_calls = number(0)
+    created = models.DateTimeField(default=timezone.now)
+    ended = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["ticket"], condition=models.Q(state__in=states.LIVE), name="one_live_run"
+            ),
+            *unique("conductor", "claim_key"),
+        )
+        indexes = (
+            models.Index(fields=["state", "machine"], name="run_load"),
+            models.Index(fields=["pending", "conductor"], name="run_unfinished"),
+        )
+
+    @property
+    def finalised(self) -> bool:
+        return not self.pending
+
+
+class Transcript(models.Model):
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    text = models.TextField(blank=True)
+
+
+class Comment(models.Model):
+    ticket = owner(Ticket, "comments")
+    # A name, which outlives the account.
+    author = models.CharField(max_length=300)
+    user = link(USER)
+    body = models.TextField(max_length=BODY_LIMIT)
+    kind = choice(COMMENT_KINDS, "comment")
+    review_state = choice(states.REVIEW, "")
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Event(models.Model):
+    """Who changed what, on a ticket, its runs or its reviews."""
+
+    ticket = owner(Ticket, "events")
+    actor = models.CharField(max_length=300)
+    subject = models.CharField(max_length=60)
+    old = models.TextField(blank=True)
+    new = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Measurement(models.Model):
+    project = owner(Project, "measurements")
+    name = models.CharField(max_length=100)
+    subject = choice(("tickets", "runs"))
+    function = choice(("count", "sum", "average"), "count")
+    field = choice(("priority", "tokens", "seconds", "turns", "tool_calls"), "")
+    group_by = choice(("state", "ticket_type", "priority", "agent", "model", "day"), "")

@@ -1,0 +1,121 @@
+"""Who is asking, and what they can see."""
+
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from baker_oven.server import models
+from baker_oven.server.models import ADMIN, GUEST, Machine, Membership, Project, Run
+from baker_oven.server.rules.refusals import ForbiddenError
+
+# From each model, the way to its project, or to its workspace.
+_PROJECT_OF = {
+    models.Project: "pk",
+    models.Ticket: "project",
+    models.Environment: "project",
+    models.Conductor: "project",
+    models.Measurement: "project",
+    models.Run: "ticket__project",
+    models.Comment: "ticket__project",
+    models.Event: "ticket__project",
+}
+_WORKSPACE_OF = {
+    models.Workspace: "pk",
+    models.Membership: "workspace",
+    models.Team: "workspace",
+    models.Term: "workspace",
+}
+
+
+def digest_of(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Actor:
+    """A person; a machine, which sees what its owner does; or an agent, within its one run."""
+
+    is_authenticated = True
+
+    def __init__(
+        self, user: User | None, machine: Machine | None = None, run: Run | None = None
+    ) -> None:
+        self.user = user
+        self.machine = machine
+        self.run = run
+
+    def __str__(self) -> str:
+        if self.run:
+            return f"{self.run.agent or 'agent'} (run {self.run.pk})"
+        return (
+            f"machine {self.machine.name}"
+            if self.machine
+            else self.user.username
+            if self.user
+            else "the oven"
+        )
+
+    @property
+    def is_person(self) -> bool:
+        return not (self.machine or self.run)
+
+    @cached_property
+    def ranks(self) -> dict[int, str]:
+        """By workspace."""
+        memberships = (
+            Membership.objects.filter(user=self.user) if self.user else Membership.objects.none()
+        )
+        return dict(memberships.values_list("workspace", "rank"))
+
+    @cached_property
+    def projects(self) -> dict[str, str]:
+        """Those in sight, each with the rank held there."""
+        if self.run:
+            return {self.run.ticket.project_id: GUEST}
+        administered = [workspace for workspace, rank in self.ranks.items() if rank == ADMIN]
+        in_sight = Q(workspace__in=administered) | Q(teams__members=self.user)
+        rows = Project.objects.filter(in_sight, workspace__in=self.ranks).values_list(
+            "pk", "workspace"
+        )
+        return {key: self.ranks[workspace] for key, workspace in rows}
+
+    def visible(self, model: Any) -> QuerySet:
+        rows = model.objects.all()
+        if model is models.Comment:
+            rows = rows.filter(self._readable_comments())
+        if model in _PROJECT_OF:
+            return rows.filter(**{f"{_PROJECT_OF[model]}__in": list(self.projects)})
+        if model in _WORKSPACE_OF:
+            return rows.filter(**{f"{_WORKSPACE_OF[model]}__in": list(self.ranks)})
+        if model is Machine:
+            serving = models.Conductor.objects.filter(project__in=list(self.projects))
+            return rows.filter(Q(owner=self.user) | Q(pk__in=serving.values("machine")))
+        colleagues = Membership.objects.filter(workspace__in=list(self.ranks)).values("user")
+        return rows.filter(Q(pk__in=colleagues) | Q(pk=self.user and self.user.pk))
+
+    def require_contributor(self, project: str) -> None:
+        if not self.is_person or self.projects.get(project, GUEST) == GUEST:
+            raise ForbiddenError("Only a contributor or an admin of this project may do that.")
+
+    def require_admin(self, workspace: int) -> None:
+        if not self.is_person or self.ranks.get(workspace) != ADMIN:
+            raise ForbiddenError("Only an admin of this workspace may do that.")
+
+    def operates(self, machine: Machine) -> bool:
+        if self.machine:
+            return self.machine.pk == machine.pk
+        return bool(self.user and self.user.pk == machine.owner_id)
+
+    def require_operator(self, machine: Machine, project: str) -> None:
+        if not self.operates(machine) or self.projects.get(project, GUEST) == GUEST:
+            raise ForbiddenError("Only this machine, or its owner as a contributor, may do that.")
+
+    def _readable_comments(self) -> Q:
+        if not self.is_person:
+            return Q(review_state__in=("", "accepted"))
+        return ~Q(review_state="draft") | Q(user=self.user)
+
+
+THE_OVEN = Actor(None)

@@ -1,0 +1,101 @@
+"""Workspaces, teams, projects, machines and the like: records, and who may edit them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from baker_oven.server import models
+from baker_oven.server.models import ADMIN, Membership, Workspace
+from baker_oven.server.rules.access import Actor
+from baker_oven.server.rules.measurements import FIRST_MEASUREMENTS, check_measurement
+from baker_oven.server.rules.refusals import ConflictError, ForbiddenError, RefusedError
+
+_FIRST_TERMS = {
+    "type": ("feature", "bug", "chore", "epic", "deployment", "verification"),
+    "method": ("default",),
+}
+
+
+@transaction.atomic
+def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
+    is_new = record._state.adding
+    if not is_new:
+        # Only the named fields may change, whatever another request has saved since.
+        record = type(record).objects.select_for_update(no_key=True).get(pk=record.pk)
+    sets = {name: value for name, value in given.items() if name in ("members", "teams")}
+    for name in given.keys() - sets.keys():
+        setattr(record, name, given[name])
+    if is_new and isinstance(record, models.Machine):
+        record.owner = actor.user
+    _require_right(actor, record, given)
+    if isinstance(record, models.Conductor):
+        record.last_seen = timezone.now()
+    elif isinstance(record, models.Measurement):
+        check_measurement(record)
+    record.save(force_insert=is_new)
+    for name, items in sets.items():
+        _require_same_workspace(record, name, items)
+        getattr(record, name).set(items)
+    if is_new and isinstance(record, Workspace):
+        furnish(record)
+        Membership.objects.create(workspace=record, user=actor.user, rank=ADMIN)
+    elif is_new and isinstance(record, models.Project):
+        for fields in FIRST_MEASUREMENTS:
+            record.measurements.create(**fields)
+    elif isinstance(record, Membership):
+        _require_an_admin(record.workspace_id)
+    return record
+
+
+@transaction.atomic
+def delete_record(actor: Actor, record: Any) -> None:
+    _require_right(actor, record, {})
+    if isinstance(record, Membership):
+        record.user.teams.remove(*record.workspace.teams.all())
+    record.delete()
+    if isinstance(record, Membership):
+        _require_an_admin(record.workspace_id)
+
+
+def furnish(workspace: Workspace) -> None:
+    for vocabulary, names in _FIRST_TERMS.items():
+        for name in names:
+            workspace.terms.get_or_create(vocabulary=vocabulary, name=name)
+
+
+def _require_right(actor: Actor, record: Any, given: dict[str, Any]) -> None:
+    if isinstance(record, Workspace):
+        if record.pk:
+            actor.require_admin(record.pk)
+        elif not (actor.is_person and ADMIN in actor.ranks.values()):
+            raise ForbiddenError("Only an admin may start a workspace.")
+    elif isinstance(record, models.Machine):
+        may_register = record.pk or set(actor.ranks.values()) - {models.GUEST}
+        is_own_word = actor.is_person or given.keys() == {"max_parallel"}
+        if not (actor.operates(record) and may_register and is_own_word):
+            raise ForbiddenError("Only its owner, a contributor, may register or change a machine.")
+    elif isinstance(record, models.Conductor):
+        actor.require_operator(record.machine, record.project_id)
+    elif isinstance(record, models.Environment | models.Measurement):
+        actor.require_contributor(record.project_id)
+    else:
+        actor.require_admin(record.workspace_id)
+
+
+def _require_same_workspace(record: Any, name: str, items: list[Any]) -> None:
+    workspace = record.workspace
+    allowed = (
+        set(workspace.teams.all())
+        if name == "teams"
+        else {m.user for m in workspace.memberships.all()}
+    )
+    if not allowed.issuperset(items):
+        raise RefusedError(f"The {name} must be of the same workspace.")
+
+
+def _require_an_admin(workspace: int) -> None:
+    # Two admins could otherwise each remove the other.
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace)
+    if not Membership.objects.filter(workspace=workspace, rank=ADMIN).exists():
+        raise ConflictError("A workspace must keep at least one admin.")

@@ -1,0 +1,21 @@
+"""Why a request is refused. Each kind is an HTTP status."""
+
+from baker_oven.states import Machine
+
+
+class RefusedError(Exception):
+    status = 400
+
+
+class ForbiddenError(RefusedError):
+    status = 403
+
+
+class ConflictError(RefusedError):
+    status = 409
+
+
+def require_transition(machine: Machine, what: str, old: str, new: str) -> None:
+    if new not in machine[old]:
+        choices = f"It can go to: {', '.join(machine[old])}." if machine[old] else "That is final."
+        raise ConflictError(f"{what} cannot go from {old} to {new}. {choices}")

@@ -1,0 +1,101 @@
+"""Why a ticket is not running. It answers from rows that were fetched for a whole page at once."""
+
+from collections import Counter
+from functools import cached_property
+
+from django.utils import timezone
+
+from baker_oven import states
+from baker_oven.server.models import Conductor, Run, Ticket
+from baker_oven.server.rules.access import Actor
+from baker_oven.server.rules.claims import STALE_AFTER
+
+Reason = dict[str, str]
+
+
+def is_stale(conductor: Conductor) -> bool:
+    return conductor.last_seen <= timezone.now() - STALE_AFTER
+
+
+class Situation:
+    """Tickets must come with their blockers."""
+
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+
+    @cached_property
+    def conductors(self) -> dict[int, Conductor]:
+        return {c.pk: c for c in self._actor.visible(Conductor).select_related("machine")}
+
+    @cached_property
+    def loads(self) -> Counter[int]:
+        return Counter(Run.objects.filter(state__in=states.LIVE).values_list("machine", flat=True))
+
+    @cached_property
+    def unfinished(self) -> dict[str, Run]:
+        runs = Run.objects.filter(pending="yes", conductor__in=list(self.conductors))
+        return {run.ticket_id: run for run in runs.order_by("pk")}
+
+    def waiting_on(self, ticket: Ticket) -> list[Reason]:
+        """Empty for a ticket that is closed, or that an agent is working on."""
+        if ticket.phase != "open":
+            return []
+        run = self.unfinished.get(ticket.pk)
+        is_silent = run and is_stale(self.conductors[run.conductor_id])
+        if run and run.state in states.LIVE:
+            if is_silent:
+                return [
+                    _reason(
+                        "stale",
+                        f"Run {run.pk}'s conductor has gone silent. Cancel the run to go on.",
+                    )
+                ]
+            return [_reason("starting", f"Run {run.pk} is about to start.")] * (
+                run.state == "claimed"
+            )
+        reasons = []
+        if ticket.frozen:
+            reasons.append(_reason("frozen", f"Frozen: {ticket.frozen_reason}"))
+        if blockers := sorted(b.pk for b in ticket.blockers.all() if b.phase == "open"):
+            reasons.append(_reason("blocked", f"Blocked by {', '.join(blockers)}."))
+        if ticket.parked_until and ticket.parked_until > timezone.now():
+            until = f"{ticket.parked_until:%H:%M} UTC"
+            reasons.append(_reason("parked", f"Parked until {until}, after three failed runs."))
+        if run and not is_silent:
+            reasons.append(_reason("finalising", f"Run {run.pk}'s agent is being stopped."))
+        obstacles = [self._obstacle(ticket, conductor) for conductor in self._candidates(ticket)]
+        if not obstacles:
+            lack = "serves this project" if ticket.state == states.FIRST else "is assigned"
+            reasons.append(_reason("no-conductor", f"No conductor {lack}."))
+        elif all(obstacles):
+            reasons += filter(None, obstacles)
+        return reasons or [_reason("queued", "Ready, and waiting for its turn.")]
+
+    def _candidates(self, ticket: Ticket) -> list[Conductor]:
+        if ticket.conductor_id or ticket.state != states.FIRST:
+            return [c for c in self.conductors.values() if c.pk == ticket.conductor_id]
+        builders = {b.conductor_id for b in ticket.blockers.all() if b.state == "done"} - {None}
+        own = (c for c in self.conductors.values() if c.project_id == ticket.project_id)
+        return [conductor for conductor in own if not builders or conductor.pk in builders]
+
+    def _obstacle(self, ticket: Ticket, conductor: Conductor) -> Reason | None:
+        name, machine = f"The conductor {conductor.name}", conductor.machine
+        if not conductor.active:
+            return _reason("conductor-stopped", f"{name} is stopped.")
+        if is_stale(conductor):
+            return _reason(
+                "conductor-stale", f"{name} was last seen {conductor.last_seen:%d %b %H:%M} UTC."
+            )
+        if conductor.served_states and ticket.state not in conductor.served_states:
+            return _reason("state-not-served", f"{name} does not serve {ticket.state}.")
+        if conductor.withheld:
+            return _reason("withheld", f"{name} takes no work: {conductor.withheld}")
+        if self.loads[machine.pk] >= machine.max_parallel:
+            return _reason(
+                "machine-full", f"{machine.name} is at its cap of {machine.max_parallel}."
+            )
+        return None
+
+
+def _reason(code: str, message: str) -> Reason:
+    return {"code": code, "message": message}

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from oven_world import World
+
+from benchmarks.ovens import Server
+
+POSTGRES = os.environ.get("OVEN_POSTGRES")
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"), None)
+    yield server
+    server.kill()
+
+
+@pytest.fixture(scope="session")
+def tokens(shared_server):
+    return World.add_people(shared_server)
+
+
+@pytest.fixture
+def world(shared_server, tokens):
+    """A workspace of its own, with a project, a conductor and one of each kind of caller."""
+    return World(shared_server, tokens)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def server(request, tmp_path):
+    if request.param == "postgresql" and not POSTGRES:
+        verdict = pytest.fail if request.config.getoption("skip_nothing") else pytest.skip
+        verdict("OVEN_POSTGRES names no PostgreSQL")
+    server = Server(tmp_path / "server", POSTGRES if request.param == "postgresql" else None)
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def local(ready):
+    """A project whose commands start the local server."""
+    yield ready
+    ready.baker("serve", "--stop")
