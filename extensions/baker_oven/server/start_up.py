@@ -119,8 +119,6 @@ def _settings(url: str) -> dict[str, Any]:
             "EXCEPTION_HANDLER": f"{_PACKAGE}.api.protocol.handle_exception",
             "URL_FORMAT_OVERRIDE": None,
         },
-        "JSON_API_FORMAT_TYPES": "underscore",
-        "JSON_API_PLURALIZE_TYPES": True,
         "OAUTH2_PROVIDER": {
             "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,
             "OAUTH_DEVICE_VERIFICATION_URI": f"{url}/oauth/device/",

@@ -26,6 +26,9 @@ class InSight(ResourceRelatedField):
             self.fail("does_not_exist", pk_value=pointer["id"])
         return found
 
+    def get_resource_type_from_included_serializer(self) -> None:
+        """The model's type is the same, and is found without inflecting the field's name."""
+
 
 class Labels(api.ListField):
     child = api.RegexField(r"\A\w[\w .:@+/-]*\Z", max_length=60)

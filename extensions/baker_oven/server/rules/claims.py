@@ -92,7 +92,8 @@ def _queues(conductor: Conductor, now: datetime) -> tuple[QuerySet, QuerySet]:
         .filter(Q(parked_until=None) | Q(parked_until__lte=now))
         .exclude(Exists(blockers.filter(to_ticket__phase="open")))
         .exclude(Exists(Run.objects.filter(in_the_way, ticket=OuterRef("pk"))))
-        .order_by("priority", "number")
+        # Without the first, PostgreSQL sorts every unassigned ticket instead of reading the index.
+        .order_by("conductor_id", "priority", "number")
     )
     if conductor.served_states:
         ready = ready.filter(state__in=conductor.served_states)
