@@ -21,6 +21,7 @@ _skip_if_exists:
   - /.pi/mcp.json
   - /.vscode/mcp.json
   - /.zed/settings.json
+  - /WORKFLOW.md
   - /baker.toml
   - /memory/**
   - /opencode.json
@@ -32,6 +33,8 @@ _exclude:
     {% set hooked = agents if hooks == "project" else [] %}
     {% if "claude" not in agents %}/CLAUDE.md{% endif %}
     {% if "claude" not in agents %}/.claude{% endif %}
+    {% if not oven %}/WORKFLOW.md{% endif %}
+    {% if not oven %}/.agents/skills/work-ticket{% endif %}
     {% if "gemini" not in agents %}/GEMINI.md{% endif %}
     {% if "aider" not in agents %}/.aider.conf.yml{% endif %}
     {% if not served | select("in", ["claude", "copilot", "grok"]) | list %}/.mcp.json{% endif %}
@@ -80,7 +83,7 @@ agents:
     [claude, codex, gemini, cursor, copilot, opencode, aider, windsurf, amp, zed, cline, pi, kimi, grok, antigravity]
   default: [claude, codex, gemini, cursor, copilot, opencode]
 
-# baker supplies the next four from the project. Copier alone uses these defaults.
+# baker supplies the next five from the project. Copier alone uses these defaults.
 hooks:
   type: str
   when: false
@@ -90,6 +93,11 @@ graph:
   type: json
   when: false
   default: {}
+
+oven:
+  type: bool
+  when: false
+  default: false
 
 facts:
   type: json

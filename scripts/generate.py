@@ -24,7 +24,8 @@ def recipe_index() -> str:
             path.relative_to(folder).as_posix(): path.relative_to(ROOT).as_posix()
             for folder in folders
             for path in folder.rglob("*")
-            if path.is_file()
+            # Plain Copier sets up no oven.
+            if path.is_file() and "work-ticket" not in path.parts
         }
         entries[name] = index_entry(recipe, f"recipes/{name}/agents.md", skills)
     return index_text("scripts/generate.py", entries)

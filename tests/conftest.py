@@ -59,7 +59,7 @@ def home(tmp_path, monkeypatch, shared_cache, programs):
     (home / ".baker/state/cache").symlink_to(shared_cache)
     path = os.pathsep.join([str(Path(sys.executable).parent), str(programs)])
     for name in list(os.environ):
-        if not name.startswith("PYTEST_") and name != "LD_LIBRARY_PATH":
+        if name == "PYTEST_ADDOPTS" or not name.startswith(("PYTEST_", "LD_LIBRARY_PATH")):
             monkeypatch.delenv(name)
     environment = {
         "HOME": str(home),

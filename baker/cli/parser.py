@@ -34,6 +34,8 @@ COMMANDS = {
 # Looking up entry points would double the time of --help, so the oven's summaries stand here.
 OVEN_COMMANDS = {
     "ticket": "oven: file tickets, look at them and steer them",
+    "oven": "oven: have agents work the tickets",
+    "ui": "oven: watch and steer them in the terminal",
     "serve": "oven: run the server that holds the tickets",
     "login": "oven: sign in to a team's server",
 }

@@ -62,7 +62,9 @@ def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
     takes_it = any(word in launch.prompt_takers for word in passed_on)
     before = flags[:1] if takes_it else launch.before_prompt
     ending = [] if before is None else [*before, launch.defuse(prompt)]
-    return Command([launch.program, *others, *ending], _variables(target), before is not None)
+    return Command(
+        [launch.program, *others, *ending], account_variables(target), before is not None
+    )
 
 
 def limits_in_force(search: Search) -> dict[tuple[str, str], Session]:
@@ -89,7 +91,7 @@ def installed_targets(search: Search) -> list[Target]:
     return targets
 
 
-def _variables(target: Target) -> dict[str, str | None]:
+def account_variables(target: Target) -> dict[str, str | None]:
     if not target.account:
         return {}
     variable, suffix, _ = FOLDERS[target.agent]

@@ -30,6 +30,8 @@ class Config(NamedTuple):
     # To a recipe's own questions.
     answers: Mapping[str, Any]
     graph: Graph
+    # The extension reads the section itself.
+    has_oven: bool
     # The file itself, for errors that name a line of it.
     table: Table
 
@@ -44,6 +46,7 @@ class Config(NamedTuple):
         settings = {"agents": self.agents, "hooks": self.hooks, "mcp": servers, "facts": self.facts}
         settings |= {"answers": self.answers} if self.answers else {}
         settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
+        settings |= {"oven": "on"} if self.has_oven else {}
         return tuple(
             (key, sha256(canonical(value).encode()).hexdigest()[:12])
             for key, value in settings.items()
@@ -55,7 +58,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
     if (standard := table.string("standard", STANDARD)) != STANDARD:
         cause = f"this baker knows standard {STANDARD}, not {standard}"
         raise table.error("standard", cause, "Upgrade baker.")
-    table.allow_only(*_KEYS, "answers", INHERITED_KEY)
+    table.allow_only(*_KEYS, "answers", "oven", INHERITED_KEY)
     table.refuse_misplaced("standard", "recipe", "agents", "hooks")
     name = table.string("name", folder_name).strip()
     if not is_one_line(name):
@@ -74,6 +77,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         facts={key: fact_value(facts, key) for key in facts.data if INHERITED_KEY not in table},
         answers=table.table("answers").data,
         graph=read_graph(table.table("graph")),
+        has_oven="oven" in table,
         table=table,
     )
 

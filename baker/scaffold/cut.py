@@ -16,6 +16,7 @@ from baker.scaffold.render.layers import INSTRUCTIONS
 from baker.scaffold.render.template import Render
 from baker.scaffold.units import Address, Kind, Unit, digest, is_digest, text_or_digest
 
+_SEEDS = (CONFIG_FILE, "WORKFLOW.md")
 _SEED_FOLDER = "memory/"
 
 
@@ -75,7 +76,7 @@ def _check_recipe_file(path: str, units: list[Unit], wanted: Wanted) -> None:
 
 def _cut_file(path: str, file: File) -> Iterator[Unit]:
     content, executable = file
-    if path == CONFIG_FILE or path.startswith(_SEED_FOLDER):
+    if path in _SEEDS or path.startswith(_SEED_FOLDER):
         yield Unit(Address(path, Kind.SEED), digest(content), content, executable)
     elif path in MCP_FILES or path in SETTINGS_FILES:
         yield from cut_entries(path, Structured(path, decode(content).body).data)

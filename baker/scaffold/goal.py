@@ -86,6 +86,7 @@ def render_units(
         "agents": config.agents,
         "hooks": config.hooks,
         "graph": config.graph.for_template(),
+        "oven": config.has_oven,
         "recipe_index": {name: about},
         "skill_copies": [],
         "facts": given.facts,

@@ -26,12 +26,13 @@ Edits = dict[KeyPath, Any]
 
 class Request(NamedTuple):
     root: Path
-    # Each of these five also changes baker.toml.
+    # Each of these six also changes baker.toml.
     recipe: str | None = None
     agents: tuple[str, ...] | None = None
     import_mcp: bool = False
     graph: bool = False
     answers: Mapping[str, Any] = MappingProxyType({})
+    oven: Mapping[str, Any] = MappingProxyType({})
     trust: bool = False
     force: bool = False
     # Use only the recipes that are on this machine.
@@ -64,6 +65,10 @@ def configure(
     if request.graph:
         config = config._replace(graph=config.graph._replace(engine=ENGINE))
         edits["graph", "engine"] = ENGINE
+    if request.oven:
+        present = config.table.table("oven").data
+        config = config._replace(has_oven=True)
+        edits |= {("oven", key): v for key, v in request.oven.items() if present.get(key) != v}
     config = config._replace(answers={**config.answers, **request.answers})
     edits |= {("answers", name): value for name, value in request.answers.items()}
     if request.import_mcp:

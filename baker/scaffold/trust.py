@@ -47,7 +47,7 @@ class Trust:
         return self._preview or self.lets_run(code)
 
     def lets_run(self, code: Code) -> bool:
-        if not self.is_needed or _fingerprint(code) in _read_decisions().get(self.source, ()):
+        if not self.is_needed or is_remembered(self.source, code):
             return True
         is_allowed = self._granted or code in self._agreed
         (self.accepted if is_allowed else self.refused)[code] = None
@@ -78,6 +78,10 @@ class Trust:
         is_active = re.search(_ACTIVE_MARKDOWN, text) if is_markdown(path) else True
         is_config = is_hidden and is_active and not path.endswith(_INERT_FILES)
         return Code(f"file {path}", text) if is_config or unit.executable else None
+
+
+def is_remembered(source: str, code: Code) -> bool:
+    return _fingerprint(code) in _read_decisions().get(source, ())
 
 
 def remember(source: str, codes: Iterable[Code]) -> None:

@@ -21,6 +21,7 @@ LAST_REPLY = Reply("The script is over.")
 class Request:
     text: str
     headers: str
+    path: str
 
 
 class ScriptedModel:
@@ -45,9 +46,16 @@ class ScriptedModel:
         with self._lock:
             self._steps = list(steps)
             self.requests = []
+            self._for_next_client = []
+
+    def play_for_next_client(self, *steps):
+        """These replace the script, and its requests, once another protocol is spoken."""
+        self._for_next_client = list(steps)
 
     def answer(self, request):
         with self._lock:
+            if self._for_next_client and self.requests and self.requests[0].path != request.path:
+                self._steps, self._for_next_client, self.requests = self._for_next_client, [], []
             self.requests.append(request)
             if not self._steps:
                 return LAST_REPLY
@@ -65,7 +73,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(content)
         step = Reply("Billing work")
         if protocol.is_agent_turn(body):
-            step = self.server.model.answer(Request("\n".join(_strings(body)), str(self.headers)))
+            request = Request("\n".join(_strings(body)), str(self.headers), path)
+            step = self.server.model.answer(request)
         if isinstance(step, Silence):
             with suppress(ConnectionError):
                 self.rfile.read()

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from bakery import Bakery
 from oven_world import World
 
 from benchmarks.ovens import Server
@@ -41,3 +42,10 @@ def local(ready):
     """A project whose commands start the local server."""
     yield ready
     ready.baker("serve", "--stop")
+
+
+@pytest.fixture
+def bakery(ready, home):
+    bakery = Bakery(ready, home)
+    yield bakery
+    bakery.close()

@@ -10,7 +10,7 @@ from baker.scaffold.recipes.recipe import Recipe, read_file
 from baker.scaffold.recipes.sources import settings_file
 from baker.scaffold.render.cache import cached
 
-CORE_QUESTIONS = ("name", "recipe", "agents", "hooks", "facts", "servers", "graph")
+CORE_QUESTIONS = ("name", "recipe", "agents", "hooks", "facts", "servers", "graph", "oven")
 _BOOKKEEPING = ("recipe_index", "skill_copies")
 # The rest would run code, read the project or write links.
 _HARMLESS_OPTIONS = (

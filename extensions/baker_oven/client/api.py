@@ -77,7 +77,7 @@ class Api:
         )[0]
 
     def find(
-        self, kind: str, *, include: str = "", size: int = 200, sort: str = "", **filters: Any
+        self, kind: str, /, *, include: str = "", size: int = 200, sort: str = "", **filters: Any
     ) -> Iterator[Resource]:
         query = {f"filter[{name}]": value for name, value in filters.items()}
         document = self.call(

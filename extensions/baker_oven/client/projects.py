@@ -41,11 +41,13 @@ def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str
     return None
 
 
-def create_project(api: Api, name: str, taken: list[str], key: str | None = None) -> str:
+def free_key(name: str, taken: list[str]) -> str:
     stem = (re.sub("[^A-Z0-9]", "", name.upper())[:6] or "WORK").ljust(2, "X")
-    key = key or next(
-        k for n in range(1, 9999) if (k := f"{stem}{n if n > 1 else ''}") not in taken
-    )
+    return next(k for n in range(1, 9999) if (k := f"{stem}{n if n > 1 else ''}") not in taken)
+
+
+def create_project(api: Api, name: str, taken: list[str], key: str | None = None) -> str:
+    key = key or free_key(name, taken)
     if not (workspace := next(api.find("workspaces"), None)):
         raise BakerError("you are in no workspace", "Ask the server's operator to add you.")
     api.create("projects", key=key, name=name, workspace=workspace["id"])

@@ -1,0 +1,167 @@
+"""Start and stop a checkout's conductor, and look after what it leaves."""
+
+import gc
+import logging
+import signal
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+import psutil
+
+from baker.cli.output import printable, say, warning
+from baker.errors import BakerError
+from baker.project.root import require_root
+from baker.redact import redact
+from baker_oven import states
+from baker_oven.cli.consent import require_trust
+from baker_oven.conductor import loop
+from baker_oven.conductor.checkout import Checkout
+from baker_oven.conductor.handover import SKILL
+from baker_oven.conductor.reap import remove_worktree
+
+_WAIT_SECONDS = 90
+_LOG_BYTES = 1_000_000
+
+
+def start(arguments: Namespace) -> int:
+    checkout = _ready_checkout(arguments)
+    if arguments.unpause:
+        checkout.accounts.lift_pauses()
+    with checkout.alone():
+        _register(checkout, is_shown=arguments.foreground)
+        if arguments.foreground:
+            return _serve(checkout)
+    _detach(checkout)
+    say("The conductor is at work. `baker oven status` shows it, and `baker oven stop` ends it.")
+    if withheld := checkout.accounts.withheld():
+        warning(f"it takes no ticket yet. {withheld}")
+    return 0
+
+
+def once(arguments: Namespace) -> int:
+    checkout = _ready_checkout(arguments)
+    with checkout.alone():
+        _register(checkout, is_shown=True)
+        loop.tick(checkout)
+    if withheld := checkout.accounts.withheld():
+        warning(f"no ticket is taken. {withheld}")
+    return 0
+
+
+def stop(arguments: Namespace) -> int:
+    root = require_root(Path.cwd().resolve())
+    if number := loop.running_conductor(root):
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(number).terminate()
+            deadline = time.monotonic() + _WAIT_SECONDS
+            while loop.running_conductor(root) == number:
+                if time.monotonic() > deadline:
+                    psutil.Process(number).kill()
+                time.sleep(0.05)
+    say("Stopped the conductor." if number else "No conductor is running.")
+    if arguments.agents:
+        _stop_agents(Checkout(root))
+    return 0
+
+
+def attach(arguments: Namespace) -> int:
+    return watch_agent(Checkout(require_root(Path.cwd().resolve())), arguments.key)
+
+
+def watch_agent(checkout: Checkout, key: str) -> int:
+    for job in map(checkout.job, checkout.job_names()):
+        if job.notes().get("ticket") == key and job.is_running():
+            with suppress(KeyboardInterrupt):
+                return subprocess.call(checkout.executor.attach(job.folder), cwd=job.folder)
+            return 0
+    raise BakerError(f"no agent works on {key} in this checkout", "See `baker oven status`.")
+
+
+def clean(arguments: Namespace) -> int:
+    checkout = Checkout(require_root(Path.cwd().resolve()))
+    if not (kept := checkout.kept_worktrees()):
+        say("No finished ticket has a worktree left.")
+    for path in kept:
+        is_gone = remove_worktree(checkout, path.name)
+        say(f"Removed {path}" if is_gone else f"Kept {path}: it has work that no branch holds.")
+    return 0
+
+
+def _ready_checkout(arguments: Namespace) -> Checkout:
+    checkout = Checkout(require_root(Path.cwd().resolve()))
+    needed = [f"{SKILL}/SKILL.md", "WORKFLOW.md"]
+    if missing := checkout.workspace.missing_from_base(needed):
+        raise BakerError(
+            f"the branch {checkout.settings.base} lacks {' and '.join(missing)}",
+            "Worktrees start from it. Run `baker sync`, and commit the result there.",
+        )
+    require_trust(checkout.root, checkout.settings, is_granted=arguments.trust)
+    return checkout
+
+
+def _register(checkout: Checkout, *, is_shown: bool) -> None:
+    log = logging.getLogger("baker_oven.conductor")
+    log.setLevel(logging.INFO)
+    file = RotatingFileHandler(checkout.folder / "conductor.log", "a", _LOG_BYTES, 1, "utf-8")
+    handlers: list[logging.Handler] = (
+        [file, logging.StreamHandler(sys.stdout)] if is_shown else [file]
+    )
+    for handler in handlers:
+        handler.setFormatter(_PlainLines("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+        log.addHandler(handler)
+    for message in checkout.register():
+        warning(message)
+
+
+class _PlainLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(" ".join(redact(super().format(record)).split()))
+
+
+def _serve(checkout: Checkout) -> int:
+    # The command line collects rarely, which suits only a short life.
+    gc.set_threshold(700)
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    loop.serve(checkout, lambda: bool(signals))
+    with suppress(BakerError):
+        checkout.remote.heartbeat("", active=False)
+    return 0
+
+
+def _detach(checkout: Checkout) -> None:
+    errors = checkout.folder / "errors.log"
+    with errors.open("wb") as output:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "baker", "oven", "start", "--foreground"],
+            cwd=checkout.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=output,
+            start_new_session=True,
+        )
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while loop.running_conductor(checkout.root) != child.pid:
+        if child.poll() is not None or time.monotonic() > deadline:
+            child.kill()
+            raise BakerError("the conductor did not start", errors.read_text(errors="replace"))
+        time.sleep(0.05)
+
+
+def _stop_agents(checkout: Checkout) -> None:
+    with checkout.alone():
+        # First, so that they end even when the server is down.
+        for name in checkout.job_names():
+            checkout.job(name).stop()
+        _register(checkout, is_shown=True)
+        checkout.remote.heartbeat("", active=False)
+        for run in checkout.remote.unfinished_runs():
+            if run.state in states.LIVE:
+                checkout.remote.update_run(run, state="cancelled", error_log="baker oven stop")
+        loop.settle_runs(checkout, runs_commands=False)

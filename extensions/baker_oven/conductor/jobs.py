@@ -1,0 +1,132 @@
+"""A job is a few commands in a worktree. All that is known of it is in its folder."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from baker.places import GIT_LOCATION_VARIABLES
+from baker.redact import redact
+from baker_oven.conductor.contract import Executor
+from baker_oven.conductor.records import read_record, write_record
+
+# Every process of a job inherits this variable, however far it detaches.
+MARKER = "BAKER_JOB"
+_SECONDS_TO_END = 5
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    command: Sequence[str]
+    seconds: int
+    stdin: str = ""
+    # Whether its failure ends the job.
+    is_needed: bool = True
+    # A file to make when it succeeds.
+    mark: str = ""
+
+
+class Job:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def start(
+        self,
+        executor: Executor,
+        steps: Sequence[Step],
+        worktree: Path,
+        variables: Mapping[str, str | None],
+        **notes: Any,
+    ) -> None:
+        """Variables are never stored: they hold tokens."""
+        write_record(
+            self.folder / "job.json",
+            steps=[asdict(step) for step in steps],
+            worktree=str(worktree),
+            started=time.time(),
+            **notes,
+        )
+        given = {**os.environ, **dict.fromkeys(GIT_LOCATION_VARIABLES), **variables}
+        given |= {MARKER: str(self.folder), "PWD": str(worktree)}
+        command = [sys.executable, "-P", "-m", "baker_oven.conductor.wrapper", str(self.folder)]
+        executor.start(self.folder, command, {k: v for k, v in given.items() if v is not None})
+
+    def notes(self) -> dict[str, Any]:
+        """Empty if it was never started."""
+        return read_record(self.folder / "job.json")
+
+    def outcome(self) -> dict[str, Any]:
+        """`results` has each step's exit status, or None for one that ran out of time."""
+        return read_record(self.folder / "outcome.json")
+
+    def is_running(self) -> bool:
+        if not self.notes() or self.outcome():
+            return False
+        if not (pid := read_record(self.folder / "pid.json").get("pid")):
+            return bool(self._processes())
+        with suppress(psutil.Error):
+            return self._is_marked(psutil.Process(pid))
+        return False
+
+    def output(self, step: str, length: int) -> str:
+        """The end of it, redacted."""
+        with suppress(FileNotFoundError), (self.folder / f"{step}.log").open("rb") as log:
+            # A secret that the cut divides would not be found.
+            log.seek(max(0, os.fstat(log.fileno()).st_size - length - 10_000))
+            text = log.read().decode(errors="replace").replace("\0", "")
+            return redact(text)[-length:].strip()
+        return ""
+
+    def failure(self, step: str) -> str:
+        """A sentence and the last output, or nothing if that step did not fail."""
+        if (status := self.outcome().get("results", {}).get(step, 0)) == 0:
+            return ""
+        how = "ran out of time" if status is None else f"exited with {status}"
+        return f"{step} {how}.\n{self.output(step, 1500)}".strip()
+
+    def stop(self) -> None:
+        if not self.folder.exists():
+            return
+        deadline = time.monotonic() + _SECONDS_TO_END
+        asked: set[Any] = set()
+        while left := self._processes() | {p for p in asked if _is_alive(p)}:
+            if time.monotonic() > deadline + _SECONDS_TO_END:
+                raise OSError(f"process {left.pop().pid} does not end")
+            for process in left:
+                with suppress(psutil.Error):
+                    if time.monotonic() > deadline:
+                        process.kill()
+                    elif process not in asked:
+                        process.terminate()
+            asked |= left
+            time.sleep(0.02)
+
+    def discard(self) -> None:
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _processes(self) -> set[Any]:
+        """Those with the marker, and their children, which may have dropped it."""
+        found = set()
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if self._is_marked(process):
+                    found |= {process, *filter(_is_alive, process.children(recursive=True))}
+        return found
+
+    def _is_marked(self, process: Any) -> bool:
+        return bool(process.environ().get(MARKER) == str(self.folder))
+
+
+def _is_alive(process: Any) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    return False

@@ -1,0 +1,97 @@
+"""machine.toml: this machine's name, capacity, agents and permissions."""
+
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from baker.errors import BakerError, in_file, suggest
+from baker.formats.table import Table
+from baker.formats.text import read_bytes
+from baker.home import baker_home
+from baker_oven import states
+from baker_oven.conductor.contract import NeedsPersonError, Profile, Ticket
+
+FORMAT = 1
+_TOP_KEYS = ("format", "name", "max_parallel", "default_agent", "fallback", "allow")
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    max_parallel: int
+    default_agent: str
+    fallback: tuple[str, ...]
+    routes: Mapping[str, str]
+    agents: Mapping[str, Profile]
+
+    def agents_for(self, ticket: Ticket | None) -> list[str]:
+        """In the order to try them. Those for no ticket in particular end every list."""
+        first = self.default_agent
+        if ticket:
+            named = [label[6:] for label in ticket.labels if label.startswith("agent:")]
+            here = [n.rpartition("@")[0] for n in named if n.endswith(f"@{ticket.state}")]
+            anywhere = [name for name in named if "@" not in name]
+            first = [*here, *anywhere, self.routes.get(ticket.state, first)][0]
+        if first not in self.agents:
+            raise NeedsPersonError(
+                f"A label names the agent '{first}', which {self.name}'s machine.toml lacks."
+            )
+        return list(dict.fromkeys([first, *self.fallback, self.default_agent]))
+
+
+def machine_file() -> Path:
+    return baker_home() / "machine.toml"
+
+
+def read_machine() -> Machine:
+    with in_file(str(machine_file())):
+        content = read_bytes(machine_file())
+    if content is None:
+        raise BakerError("this machine has no machine.toml", "Run `baker oven init`.")
+    table = Table.parse(str(machine_file()), content)
+    if table.integer("format", FORMAT) > FORMAT:
+        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    table.allow_only(*_TOP_KEYS, "routes", "agents")
+    table.refuse_misplaced(*_TOP_KEYS)
+    catalog, routes = table.table("agents"), table.table("routes")
+    agents = {name: _profile(name, catalog.table(name), table) for name in catalog.data}
+    if not agents:
+        raise table.error(None, "it lists no agent", "Add a section such as [agents.claude].")
+    routes.allow_only(*states.OPEN)
+    uses = [(table, "default_agent"), (table, "fallback"), *((routes, key) for key in routes.data)]
+    for place, key in uses:
+        for name in (name for name in place.strings(key) if name not in agents):
+            raise place.error(key, f"there is no [agents.{name}]", suggest(name, agents))
+    return Machine(
+        name=table.string("name", socket.gethostname())[:100],
+        max_parallel=bounded(table, "max_parallel", 2, 0, 1000),
+        default_agent=table.string("default_agent", next(iter(agents))),
+        fallback=table.strings("fallback"),
+        routes=table.string_map("routes"),
+        agents=agents,
+    )
+
+
+def bounded(table: Table, key: str, default: int, least: int, most: int) -> int:
+    if not least <= (value := table.integer(key, default)) <= most:
+        raise table.error(key, f"'{key}' cannot be {value}", f"Choose from {least} to {most:,}.")
+    return value
+
+
+def _profile(name: str, table: Table, machine: Table) -> Profile:
+    table.allow_only("harness", "command", "arguments", "config_dir", "model", "unsandboxed")
+    for key in ("command", "arguments"):
+        if isinstance(text := table.data.get(key), str) and " " in text:
+            remedy = f'Write a list of words: {key} = ["one", "two"].'
+            raise table.error(key, f"'{key}' is not run by a shell", remedy)
+    return Profile(
+        name=name,
+        harness=table.string("harness", name),
+        command=table.strings("command"),
+        arguments=table.strings("arguments"),
+        config_dir=table.string("config_dir", ""),
+        model=table.string("model", ""),
+        unsandboxed=table.flag("unsandboxed"),
+        allow=machine.strings("allow"),
+    )
