@@ -18,6 +18,7 @@ FOLLOWING = {"qualification": "working", "working": "done", "review": "done"}
 
 def main() -> None:
     prompt = sys.stdin.read()
+    assert Path(os.environ["PWD"]).samefile(".")
     NOTES.mkdir(exist_ok=True)
     # Held until this process ends, so a second agent on the ticket crashes here.
     only_agent = FileLock(NOTES / f"{KEY}.lock", timeout=0)

@@ -50,7 +50,9 @@ def _measure(api: Api, conductor: psutil.Process, notes: Path) -> None:
     for _ in range(7):
         time.sleep(random.random())
         filed, key = time.time(), work(1)
-        starts = [(notes / f"{key}.{s}.prompt").stat().st_mtime for s in ("qualification", "working")]
+        starts = [
+            (notes / f"{key}.{s}.prompt").stat().st_mtime for s in ("qualification", "working")
+        ]
         first.append(starts[0] - filed)
         second.append(starts[1] - starts[0])
     _row("filing to the agent's start, worst of 7", f"{max(first):.1f} s")

@@ -28,9 +28,11 @@ def attend(checkout: Checkout, run: Run, *, runs_commands: bool) -> None:
         if job.is_running() and not _waits_at_limit(checkout, job):
             return
         job.stop()
-        _end(checkout, run, job)
+        cause = _end(checkout, run, job)
         # The agent may have moved its ticket at the last moment.
         run = next((r for r in checkout.remote.unfinished_runs() if r.id == run.id), run)
+        if run.state != "done":
+            log.warning("%s: run %s ended: %s", run.ticket, run.id, cause.partition("\n")[0])
     if run.state == "done" and job.is_running() and _is_in_grace(job):
         return
     job.stop()
@@ -53,11 +55,12 @@ def _is_in_grace(job: Job) -> bool:
     return not noticed or time.time() < noticed["time"] + _GRACE_SECONDS
 
 
-def _end(checkout: Checkout, run: Run, job: Job) -> None:
+def _end(checkout: Checkout, run: Run, job: Job) -> str:
+    """Returns why."""
     if not job.notes():
         cause = "the conductor was stopped before the agent started"
         checkout.remote.update_run(run, state="cancelled", error_log=cause)
-        return
+        return cause
     name, footprint = job.notes()["agent"], _footprint(checkout, job)
     if footprint.hit_limit:
         until = checkout.accounts.pause(name, "it reached its usage limit", footprint.resets_at)
@@ -66,7 +69,7 @@ def _end(checkout: Checkout, run: Run, job: Job) -> None:
     else:
         cause = _cause_of_failure(job)
         checkout.remote.update_run(run, state="failed", error_log=cause)
-    log.warning("%s: run %s ended: %s", run.ticket, run.id, cause.partition("\n")[0])
+    return cause
 
 
 def _cause_of_failure(job: Job) -> str:

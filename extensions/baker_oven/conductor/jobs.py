@@ -1,6 +1,7 @@
 """A job is a few commands in a worktree. All that is known of it is in its folder."""
 
 import os
+import re
 import shutil
 import sys
 import time
@@ -20,6 +21,7 @@ from baker_oven.conductor.records import read_record, write_record
 # Every process of a job inherits this variable, however far it detaches.
 MARKER = "BAKER_JOB"
 _SECONDS_TO_END = 5
+_NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Job:
             **notes,
         )
         given = {**os.environ, **dict.fromkeys(GIT_LOCATION_VARIABLES), **variables}
-        given |= {MARKER: str(self.folder), "PWD": str(worktree)}
+        given[MARKER] = str(self.folder)
         command = [sys.executable, "-P", "-m", "baker_oven.conductor.wrapper", str(self.folder)]
         executor.start(self.folder, command, {k: v for k, v in given.items() if v is not None})
 
@@ -81,7 +83,7 @@ class Job:
         with suppress(FileNotFoundError), (self.folder / f"{step}.log").open("rb") as log:
             # A secret that the cut divides would not be found.
             log.seek(max(0, os.fstat(log.fileno()).st_size - length - 10_000))
-            text = log.read().decode(errors="replace").replace("\0", "")
+            text = _NOT_TEXT.sub("", log.read().decode(errors="replace"))
             return redact(text)[-length:].strip()
         return ""
 

@@ -57,8 +57,8 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
         try:
             tick(checkout)
             news = ""
-        except (BakerError, OSError) as error:
-            news = str(error)
+        except Exception as error:
+            news = str(error) if isinstance(error, BakerError) else repr(error)
         if news != problem:
             log.warning("%s", news or "The conductor works again.")
         problem = news
