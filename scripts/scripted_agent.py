@@ -50,6 +50,8 @@ def misbehave(act: str) -> None:
         sys.exit(os.EX_TEMPFAIL)
     if act == "detach":
         subprocess.Popen(["sh", "-c", "trap '' TERM; env -i sleep 300"], start_new_session=True)
+    if act == "wait":
+        print("Waiting for a go", flush=True)
     while act == "wait" and not (NOTES / "go").exists():
         time.sleep(0.1)
 

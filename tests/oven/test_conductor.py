@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from bakery import MACHINE, eventually
 from helpers import BAKER
@@ -184,3 +186,24 @@ def test_files_saved_on_windows_give_the_same_settings(bakery):
         folder.write({path: "\ufeff" + folder.read(path).replace("\n", "\r\n")})
     assert bakery.project.baker_json("oven", "config") == before
     assert "poll_seconds: 1" in bakery.oven("config")
+
+
+def test_a_conductor_signed_in_as_a_machine_works_a_teams_tickets(bakery, server):
+    api = server.as_operator()
+    api.create("projects", key="APP", name="app", workspace=next(api.find("workspaces"))["id"])
+    machine = server.operate("add-machine", "builder", "--owner", "local")
+    login = [*BAKER, "login", server.url, "--client-id", machine["client_id"]]
+    subprocess.run(login, input=machine["client_secret"], text=True, check=True)
+    bakery.api = api
+    bakery.set('verify = "true"\nmax_runs = 5')
+    key, unknown = bakery.file(), bakery.file(labels=["agent:third"])
+
+    assert "keeps its own max_runs" in bakery.oven("start", "--trust")
+
+    bakery.wait_for_freeze(unknown)
+    bakery.finish(key)
+    assert [comment["author"] for comment in api.find("comments", ticket=key)] == [
+        "machine builder"
+    ]
+    bakery.oven("stop")
+    bakery.project.baker("login", "--logout")

@@ -212,3 +212,16 @@ def test_stop_with_agents_leaves_no_process_and_no_live_run(bakery):
     assert not bakery.processes("BAKER_JOB")
     assert bakery.run_states(key) == ["done", "cancelled"]
     assert bakery.ticket(key)["waiting_on"][0]["code"] == "conductor-stopped"
+
+
+def test_no_agent_starts_in_a_worktree_that_is_on_another_branch(bakery):
+    key = bakery.file("qualification: wait")
+    bakery.oven("once")
+    bakery.wait_for_act(key)
+    bakery.oven("stop", "--agents")
+    bakery.project.git("-C", bakery.worktree(key), "switch", "--create", "mine")
+
+    bakery.oven("once")
+
+    assert "is on mine" in bakery.ticket(key)["frozen_reason"]
+    assert not bakery.processes("BAKER_JOB")

@@ -38,22 +38,24 @@ def test_the_board_answers_a_question_and_cancels_a_run(bakery):
     assert "stuck" in bakery.runs(running)[0]["error_log"]
 
 
-@pytest.mark.needs("tmux")
-def test_watching_an_agent_from_a_real_terminal(bakery):
-    bakery.project.edit("baker.toml", '"process"', '"tmux"')
-    bakery.set('hooks.before_run = "echo warming up; sleep 2"')
+@pytest.mark.parametrize(
+    ("executor", "leave"),
+    [("process", "\x03"), pytest.param("tmux", "\x02d", marks=pytest.mark.needs("tmux"))],
+)
+def test_watching_an_agent_from_a_real_terminal(bakery, executor, leave):
+    bakery.project.edit("baker.toml", '"process"', f'"{executor}"')
     key = bakery.file("qualification: wait", title="Cart")
-    bakery.oven("once", "--trust")
+    bakery.oven("once")
     bakery.wait_for_act(key)
     variables = os.environ | {"TERM": "xterm-256color"}
 
     with pexpect.spawn(BAKER[0], [*BAKER[1:], "ui"], cwd=bakery.project.root, env=variables) as ui:
         ui.expect("Cart", timeout=60)
         ui.send("w")
-        ui.expect("warming up")
-        ui.send("\x02d")
+        ui.expect("Waiting for a go")
+        ui.send(leave)
         ui.expect("Live runs")
         ui.send("q")
         ui.expect(pexpect.EOF)
 
-    assert bakery.run_states(key) == ["running"]
+    assert bakery.run_states(key) == ["running"] and bakery.processes("BAKER_JOB")

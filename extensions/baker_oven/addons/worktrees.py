@@ -21,6 +21,10 @@ class GitWorktrees:
     def ensure(self, ticket: Ticket) -> tuple[Path, bool]:
         path = self._folder / ticket.key
         if (path / ".git").exists():
+            # It has none in mid-rebase, which the next agent can finish.
+            branch = self._git("-C", str(path), "branch", "--show-current").stdout.strip()
+            if branch not in ("", ticket.branch):
+                raise NeedsPersonError(f"{path} is on {branch}. Switch it to {ticket.branch}.")
             return path, False
         # git still lists one that was deleted by hand. Pruning would touch the user's own too.
         self._git("worktree", "remove", str(path))

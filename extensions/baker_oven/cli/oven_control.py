@@ -76,9 +76,12 @@ def attach(arguments: Namespace) -> int:
 def watch_agent(checkout: Checkout, key: str) -> int:
     for job in map(checkout.job, checkout.job_names()):
         if job.notes().get("ticket") == key and job.is_running():
-            with suppress(KeyboardInterrupt):
-                return subprocess.call(checkout.executor.attach(job.folder), cwd=job.folder)
-            return 0
+            # Ctrl-C ends the view alone, so that the board comes back.
+            usual = signal.signal(signal.SIGINT, lambda *_: None)
+            try:
+                return max(0, subprocess.call(checkout.executor.attach(job.folder), cwd=job.folder))
+            finally:
+                signal.signal(signal.SIGINT, usual)
     raise BakerError(f"no agent works on {key} in this checkout", "See `baker oven status`.")
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from argparse import Namespace
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from baker.cli.output import say
@@ -12,7 +13,7 @@ from baker.cli.review import Mode, recover_first, review_sync
 from baker.errors import BakerError, UsageError
 from baker.formats.table import Table
 from baker.formats.text import decode, read_bytes
-from baker.formats.toml import quote
+from baker.formats.toml import put, quote
 from baker.home import home_label, write_atomically
 from baker.places import CONFIG_FILE
 from baker.project.git import Worktree, start_git
@@ -42,15 +43,21 @@ def init(arguments: Namespace) -> int:
     taken = [project["key"] for project in api.find("projects")]
     key = project_key(api, arguments.project) or free_key(name, taken)
     wanted = {"project": key} if "oven" in config else _proposal(root, key)
+    machine = _machine_text(config.table("oven").string("verify", wanted.get("verify", "")))
+    if not machine_file().exists():
+        say((f"For {home_label(machine_file())}, which says what agents may do here:", "bold"))
+        say(indent(machine, "  "))
     if "oven" not in config:
-        say("Proposed for [oven]: ", ", ".join(f"{k} = {v}" for k, v in wanted.items()))
+        say(("For baker.toml:", "bold"), "\n", indent(put("", ("oven",), wanted), "  "))
     if status := review_sync(Request(root, oven=wanted), Worktree(root), mode):
         return status
     settings = read_settings(root)
     if key not in taken:
         create_project(api, name, taken, key)
     require_trust(root, settings, is_granted=arguments.trust)
-    _set_machine_up(settings.commands.get("verify"))
+    if not machine_file().exists():
+        write_atomically(machine_file(), machine.encode())
+    _check_allowed(settings.commands.get("verify"))
     say(f"\nCommit to {settings.base}, then run `baker ticket new TITLE` and `baker oven start`.")
     return 0
 
@@ -70,13 +77,7 @@ def _proposal(root: Path, key: str) -> dict[str, Any]:
     return proposal
 
 
-def _set_machine_up(test_command: str | None) -> None:
-    path = machine_file()
-    if path.exists():
-        allowed = next(iter(read_machine().agents.values())).allow
-        if test_command and test_command not in allowed:
-            say(f"For Claude to run the tests, add {quote(test_command)} to `allow` in {path}.")
-        return
+def _machine_text(test_command: str | None) -> str:
     ready = [name for name in _SANDBOXED if shutil.which(name)] or ["claude"]
     allowed = (*_READING_GIT, *filter(None, [test_command]))
     lines = [
@@ -91,6 +92,13 @@ def _set_machine_up(test_command: str | None) -> None:
         lines += ["", f"[agents.{name}]", f"harness = {quote(name)}"]
         if name in _OTHERS:
             lines += ["# Unattended, it can run anything that you can.", "unsandboxed = false"]
-    write_atomically(path, "\n".join([*lines, ""]).encode())
-    say(f"\nWrote {home_label(path)}, which says what agents may do here:")
-    say("\n".join(f"  {line}".rstrip() for line in lines))
+    return "\n".join([*lines, ""])
+
+
+def _check_allowed(test_command: str | None) -> None:
+    profiles = read_machine().agents.values()
+    if test_command and any(
+        p.harness == "claude" and test_command not in p.allow for p in profiles
+    ):
+        path = home_label(machine_file())
+        say(f"For Claude to run the tests, add {quote(test_command)} to `allow` in {path}.")
