@@ -24,8 +24,7 @@ def recipe_index() -> str:
             path.relative_to(folder).as_posix(): path.relative_to(ROOT).as_posix()
             for folder in folders
             for path in folder.rglob("*")
-            # Plain Copier sets up no oven.
-            if path.is_file() and "work-ticket" not in path.parts
+            if path.is_file()
         }
         entries[name] = index_entry(recipe, f"recipes/{name}/agents.md", skills)
     return index_text("scripts/generate.py", entries)

@@ -27,7 +27,12 @@ def index_entry(
         "facts": nothing.facts(recipe.facts),
         "servers": [for_template(server, AGENTS, Report()) for server in servers],
         "copies": sorted(copies),
-        "skills": [{"name": name, "src": source} for name, source in sorted(skills.items())],
+        "skills": [
+            {"name": name, "src": source}
+            for name, source in sorted(skills.items())
+            # Plain Copier sets up no oven.
+            if not name.startswith("work-ticket/")
+        ],
     }
 
 
