@@ -26,13 +26,12 @@ Edits = dict[KeyPath, Any]
 
 class Request(NamedTuple):
     root: Path
-    # Each of these six also changes baker.toml.
+    # Each of these five also changes baker.toml.
     recipe: str | None = None
     agents: tuple[str, ...] | None = None
     import_mcp: bool = False
     graph: bool = False
     answers: Mapping[str, Any] = MappingProxyType({})
-    oven: Mapping[str, Any] = MappingProxyType({})
     trust: bool = False
     force: bool = False
     # Use only the recipes that are on this machine.
@@ -45,6 +44,8 @@ class Request(NamedTuple):
     # What the user answered when asked.
     trusted: tuple[Code, ...] = ()
     choices: Mapping[Conflict, Side | None] = MappingProxyType({})
+    # Values to set in [oven] of baker.toml.
+    oven: Mapping[str, Any] = MappingProxyType({})
 
 
 def configure(
