@@ -80,6 +80,8 @@ class Agent(NamedTuple):
     hooks_file: str | None = None
     hook_approval: str | None = None
     launch: Launch | None = None
+    # Left open at a usage limit, it goes on by itself when the limit resets.
+    continues_after_limit: bool = False
     user_files: UserFiles | None = None
     reading: Reading = Reading()
 

@@ -14,6 +14,7 @@ AGENT = Agent(
     settings_files=(_SETTINGS,),
     hooks_file=_SETTINGS,
     launch=Launch("claude", ("--",)),
+    continues_after_limit=True,
     user_files=UserFiles("~/.claude", "CLAUDE.md", "skills", "settings.json"),
     reading=Reading(
         ("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "CLAUDE.local.md"),

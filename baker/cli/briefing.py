@@ -7,8 +7,8 @@ from baker.cli.output import say, warning
 from baker.continuity.brief import Brief
 from baker.continuity.handoff import Handoff, gather
 from baker.continuity.handoff_log import HandoffLog
-from baker.continuity.latest import Search
 from baker.continuity.repository import RepositoryState
+from baker.continuity.search import Search
 from baker.errors import BakerError
 from baker.project.root import require_root
 

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from baker.continuity.event import Event
+    from baker.transcripts.event import Event
 
 _FLAGS = ("-q", "--quiet", "--hook")
 _OPTIONS = ("--agent", "-C")
@@ -42,8 +42,9 @@ def run_hook(command: str, argv: list[str]) -> NoReturn:
 def _read_invocation(
     command: str, argv: list[str], failures: list[str]
 ) -> tuple[Event, str | None]:
-    from baker.continuity.event import Event
-    from baker.continuity.pipes import parse, read_payload
+    from baker.continuity.pipes import read_payload
+    from baker.json_fields import parse
+    from baker.transcripts.event import Event
 
     options = {}
     payload: str | bytes = ""

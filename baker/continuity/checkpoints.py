@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from baker.continuity import accounts
 from baker.continuity.excerpt import excerpt, one_line
-from baker.continuity.private_files import CHECKPOINTS, checkpoint_folder
-from baker.continuity.sessions import add_what_hooks_saw, dump_session, load_session, scrub
-from baker.transcripts import READERS, read_session
-from baker.transcripts.accounts import FOLDERS, current_account
+from baker.continuity.stored_session import add_what_hooks_saw, dump_session, load_session, scrub
+from baker.private_files import CHECKPOINTS, checkpoint_folder
+from baker.transcripts import accounts, read_session
 from baker.transcripts.session import AGENT, FINISHED, LIMIT, USER, Session
 
 TYPE_CHECKING = False
@@ -18,8 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
     from typing import Any
 
-    from baker.continuity.event import Event
     from baker.continuity.repository import RepositoryState
+    from baker.transcripts.event import Event
 
 FORMAT = 1
 KEPT = 20
@@ -35,8 +33,7 @@ def stored_checkpoints(
     for name in reversed(folder.names(".json")):
         if f"{CHECKPOINTS}/{name}" in foreign:
             continue
-        checkpoint = folder.read_json(name)
-        if checkpoint.get("format") == FORMAT:
+        if checkpoint := folder.read_state(name, FORMAT):
             yield checkpoint
         elif os.path.lexists(os.path.join(folder.path, name)):
             skipped.append(f"{folder.path}/{name}: not a checkpoint that this baker can read")
@@ -48,7 +45,7 @@ def save_checkpoint(
     """Returns the new file, or None when nothing has changed since the last one."""
     snapshot = {
         "agent": session.agent if session else one_line(event.agent, 40),
-        "account": session.account if session else _own_account(event.agent) or None,
+        "account": session.account if session else accounts.current_account(event.agent) or None,
         "git": repository.result(),
         "session": session and dump_session(session),
     }
@@ -60,7 +57,7 @@ def save_checkpoint(
     name = f"{time.strftime('%Y%m%dT%H%M%S', now)}.{nanoseconds // 1000:06}Z-{os.getpid()}.json"
     header = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", now), "event": one_line(event.name, 40)}
     folder = checkpoint_folder(root)
-    path = folder.write_json(name, {"format": FORMAT, **header, **snapshot})
+    path = folder.write_state(name, FORMAT, header | snapshot)
     # This one stays even if the clock was set back, or a clone brought names from the future.
     folder.keep_newest([other for other in folder.names(".json") if other != name], KEPT - 1)
     return path
@@ -81,7 +78,7 @@ def session_of(root: str, event: Event, failures: list[str]) -> Session | None:
             add_what_hooks_saw(session, saved)
     elif saved or event.prompt or event.reply or event.ending or event.todos:
         session = saved or Session(
-            event.agent, _own_account(event.agent), event.session_id, root, ""
+            event.agent, accounts.current_account(event.agent), event.session_id, root, ""
         )
     else:
         return None
@@ -92,10 +89,14 @@ def session_of(root: str, event: Event, failures: list[str]) -> Session | None:
 
 
 def _read_transcript(root: str, event: Event, failures: list[str]) -> Session | None:
-    if event.agent not in READERS or event.agent not in FOLDERS:
+    if not accounts.account_folder(event.agent):
         return None
     path = event.transcript and os.path.realpath(event.transcript)
-    account = accounts.account_holding(event.agent, path) if path else current_account(event.agent)
+    account = (
+        accounts.account_holding(event.agent, path)
+        if path
+        else accounts.current_account(event.agent)
+    )
     if not account:
         failures.append(f"{path} is in no folder of {event.agent}'s, so it was not read")
         return None
@@ -134,7 +135,3 @@ def _add_event(session: Session, event: Event, has_transcript: bool) -> bool:
             session.resets_at if event.ending == LIMIT else None
         )
     return bool(said or event.todos or event.ending_detail or not session.updated)
-
-
-def _own_account(agent: str) -> str:
-    return current_account(agent) if agent in FOLDERS else ""

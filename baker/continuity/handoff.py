@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from baker.continuity.excerpt import one_line
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.hot_note import HOT_NOTE, HotNote, read_hot_note
-from baker.continuity.latest import Found, Search
-from baker.continuity.private_files import CHECKPOINTS
 from baker.continuity.repository import RepositoryState
+from baker.continuity.search import Found, Search
 from baker.continuity.task import Task, task_of
 from baker.errors import BakerError
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
 from baker.places import CONFIG_FILE
+from baker.private_files import CHECKPOINTS
 from baker.project.paths import resolve_inside
 
 

@@ -5,8 +5,8 @@ import os
 import zlib
 from contextlib import suppress
 
-from baker.continuity.private_files import checkpoint_folder
 from baker.continuity.task import Task, dump_task, load_task
+from baker.private_files import checkpoint_folder
 from baker.transcripts.session import USER, Session
 
 FORMAT = 1
@@ -26,7 +26,7 @@ class HandoffLog:
     def save(self, brief_id: str, text: str, task: Task | None) -> str:
         """Returns the file that holds the brief's text."""
         if task:
-            self._folder.write_json(f"{brief_id}.json", {"format": FORMAT, "task": dump_task(task)})
+            self._folder.write_state(f"{brief_id}.json", FORMAT, {"task": dump_task(task)})
         path = self._folder.write(f"{brief_id}.md", text)
         if len(names := self._folder.names()) > _FILES_KEPT:
             with suppress(OSError):
@@ -36,8 +36,9 @@ class HandoffLog:
 
     def task_given_to(self, session: Session) -> Task | None:
         brief_id = session.continues or self._folder.read(_receipt(session.id)).decode("latin-1")
-        stored = self._folder.read_json(f"{brief_id}.json") if brief_id.isalnum() else {}
-        return load_task(stored.get("task")) if stored.get("format") == FORMAT else None
+        if not brief_id.isalnum():
+            return None
+        return load_task(self._folder.read_state(f"{brief_id}.json", FORMAT).get("task"))
 
     def claim(self, session: Session) -> bool:
         """True for exactly one caller per cut-off. A session that goes on can be cut off again."""

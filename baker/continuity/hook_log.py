@@ -3,7 +3,7 @@
 import time
 
 from baker.continuity.excerpt import one_line
-from baker.continuity.private_files import machine_folder
+from baker.private_files import machine_folder
 
 LOG_FILE = "hook-errors.log"
 _LINES_KEPT = 200

@@ -6,9 +6,14 @@ import time
 from typing import NamedTuple
 
 from baker.agents import AGENTS
-from baker.continuity.latest import Search
+from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
-from baker.transcripts.accounts import FOLDERS, current_account, default_account, named_account
+from baker.transcripts.accounts import (
+    account_folder,
+    current_account,
+    named_account,
+    variables_selecting,
+)
 from baker.transcripts.session import LIMIT, Session
 
 # How long an account is taken to be at a limit whose end is unknown.
@@ -22,7 +27,7 @@ class Target(NamedTuple):
 
     @property
     def folder(self) -> str:
-        return self.account or (current_account(self.agent) if self.agent in FOLDERS else "")
+        return self.account or current_account(self.agent)
 
 
 class Command(NamedTuple):
@@ -38,11 +43,12 @@ def target_for(agent: str, account: str | None) -> Target:
         raise BakerError(f"{AGENTS[agent].title} has no command line that baker can start", remedy)
     if account is None:
         return Target(agent)
-    if agent not in FOLDERS or not FOLDERS[agent][0]:
+    accounts = account_folder(agent)
+    if not accounts or not accounts.variable:
         raise UsageError(f"{AGENTS[agent].title} has no account folders", "Leave out --account.")
     folder = named_account(agent, account)
     if not os.path.isdir(folder):
-        remedy = f"Sign in there first, with {FOLDERS[agent][0]} set, or correct the path."
+        remedy = f"Sign in there first, with {accounts.variable} set, or correct the path."
         raise BakerError("there is no such account folder", remedy, path=folder)
     return Target(agent, folder)
 
@@ -85,17 +91,11 @@ def installed_targets(search: Search) -> list[Target]:
     targets = []
     for agent in filter(find_program, AGENTS):
         usual = Target(agent)
-        others = [a for name, a in search.places if name == agent and agent in FOLDERS]
+        others = [a for name, a in search.places if name == agent and account_folder(agent)]
         targets.append(usual)
         targets += [Target(agent, a) for a in others if a != usual.folder and os.path.isdir(a)]
     return targets
 
 
 def account_variables(target: Target) -> dict[str, str | None]:
-    if not target.account:
-        return {}
-    variable, suffix, _ = FOLDERS[target.agent]
-    # Naming even the usual folder makes Claude look for its sign-in in another place.
-    if target.account == default_account(target.agent):
-        return {variable: None}
-    return {variable: os.path.dirname(target.account) if suffix else target.account}
+    return variables_selecting(target.agent, target.account) if target.account else {}

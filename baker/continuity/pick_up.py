@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from baker.continuity.event import Event
 from baker.continuity.handoff_log import HandoffLog
-from baker.continuity.latest import Search
+from baker.continuity.search import Search
+from baker.transcripts.event import Event
 from baker.transcripts.session import FINISHED
 
 _FRESH_STARTS = ("", "startup", "new")

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import time
+
+from baker.json_fields import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
 _SIZE_LIMIT = 16 * 1024 * 1024
 _FIRST_BYTE_SECONDS = 0.25
@@ -51,15 +51,12 @@ def read_payload() -> bytes:
     if os.isatty(0):
         return b""
     start = time.monotonic()
-    reader = PipeReader(0, lambda data: data[-80:].rstrip().endswith(b"}") and bool(parse(data)))
+    reader = PipeReader(0, _is_whole_object)
     if not reader.wait(start + _FIRST_BYTE_SECONDS) and reader.data:
         reader.wait(start + _PAYLOAD_SECONDS)
     return bytes(reader.data)
 
 
-def parse(data: bytes | bytearray | str) -> dict[str, Any]:
-    try:
-        value = json.loads(data)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+def _is_whole_object(data: bytearray) -> bool:
+    # A look at the end spares parsing a large payload after every chunk.
+    return data[-80:].rstrip().endswith(b"}") and bool(parse(data))

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from baker.continuity.excerpt import excerpt, one_line
-from baker.continuity.sessions import MESSAGE_LENGTH, REQUEST_LENGTH, last_failure
+from baker.continuity.stored_session import MESSAGE_LENGTH, REQUEST_LENGTH, last_failure
 from baker.transcripts.session import AGENT, USER, Session
 
 EARLIER_BRIEF = "last brief"

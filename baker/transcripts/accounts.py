@@ -1,38 +1,80 @@
-"""An account is the folder in which an agent keeps its sign-in and its sessions."""
+"""Where each agent's accounts are.
+
+An account is the folder in which an agent keeps its sign-in and its sessions. baker knows the
+usual folder, the one that the agent's variable names, those listed in config.toml, and those that
+a hook has run from.
+"""
 
 import os
 
+from baker.json_fields import items, mapping, string
 from baker.places import home_folder
+from baker.private_files import machine_folder
+from baker.transcripts.session import is_inside
 
-# The variable that moves the folder, what the agent adds to its value, and the usual place.
+_SEEN_FILE = "accounts.json"
+_SEEN_FORMAT = 1
+
+
+class AccountFolder:
+    """How an agent chooses its account."""
+
+    def __init__(self, usual: str, variable: str = "", subfolder: str = "") -> None:
+        self.usual = usual
+        # The environment variable that selects another account, if the agent has one.
+        self.variable = variable
+        # What the agent adds to the variable's value.
+        self.subfolder = subfolder
+
+
 FOLDERS = {
-    "claude": ("CLAUDE_CONFIG_DIR", "", "~/.claude"),
-    "codex": ("CODEX_HOME", "", "~/.codex"),
-    "gemini": ("GEMINI_CLI_HOME", ".gemini", "~/.gemini"),
-    "opencode": ("XDG_DATA_HOME", "opencode", "~/.local/share/opencode"),
-    "copilot": ("COPILOT_HOME", "", "~/.copilot"),
-    "pi": ("PI_CODING_AGENT_DIR", "", "~/.pi/agent"),
-    "kimi": ("KIMI_CODE_HOME", "", "~/.kimi-code"),
-    "cursor": ("", "", "~/.cursor"),
-    "grok": ("GROK_HOME", "", "~/.grok"),
+    "claude": AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"),
+    "codex": AccountFolder("~/.codex", "CODEX_HOME"),
+    "gemini": AccountFolder("~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
+    "opencode": AccountFolder("~/.local/share/opencode", "XDG_DATA_HOME", "opencode"),
+    "copilot": AccountFolder("~/.copilot", "COPILOT_HOME"),
+    "pi": AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
+    "kimi": AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
+    "cursor": AccountFolder("~/.cursor"),
+    "grok": AccountFolder("~/.grok", "GROK_HOME"),
 }
 
 
-def default_account(agent: str) -> str:
-    return real_folder(FOLDERS[agent][2])
+def account_folder(agent: str) -> AccountFolder | None:
+    """None for an agent whose accounts baker does not know."""
+    return FOLDERS.get(agent)
+
+
+def usual_account(agent: str) -> str:
+    """Empty for an agent whose accounts baker does not know."""
+    folder = account_folder(agent)
+    return real_folder(folder.usual) if folder else ""
 
 
 def current_account(agent: str) -> str:
     """The one that the agent would use if it were started from this environment."""
-    variable, suffix, _ = FOLDERS[agent]
-    moved = os.environ.get(variable)
-    return real_folder(os.path.join(moved, suffix)) if moved else default_account(agent)
+    folder = account_folder(agent)
+    if folder and (moved := os.environ.get(folder.variable)):
+        return real_folder(os.path.join(moved, folder.subfolder))
+    return usual_account(agent)
 
 
-def named_account(agent: str, folder: str) -> str:
-    """People name either the folder itself or the value that they give the variable."""
-    suffix, folder = FOLDERS[agent][1], real_folder(folder)
-    return os.path.join(folder, suffix) if suffix not in ("", os.path.basename(folder)) else folder
+def named_account(agent: str, path: str) -> str:
+    """People name either the account itself or the value that they give the variable."""
+    folder, path = account_folder(agent), real_folder(path)
+    if folder and folder.subfolder and os.path.basename(path) != folder.subfolder:
+        return os.path.join(path, folder.subfolder)
+    return path
+
+
+def variables_selecting(agent: str, account: str) -> dict[str, str | None]:
+    """The change to the environment that makes the agent use `account`. None unsets a variable."""
+    if not (folder := account_folder(agent)):
+        return {}
+    # With the variable set, even to the usual folder, an agent may look elsewhere for its sign-in.
+    if account == usual_account(agent):
+        return {folder.variable: None}
+    return {folder.variable: os.path.dirname(account) if folder.subfolder else account}
 
 
 def configured_accounts() -> dict[str, list[str]]:
@@ -58,5 +100,37 @@ def configured_accounts() -> dict[str, list[str]]:
     return accounts
 
 
+def all_accounts(agent: str, configured: dict[str, list[str]]) -> list[str]:
+    if not account_folder(agent):
+        return []
+    accounts = [current_account(agent), usual_account(agent), *configured.get(agent, ())]
+    return list(dict.fromkeys(accounts + _seen_accounts().get(agent, [])))
+
+
+def account_holding(agent: str, transcript: str) -> str | None:
+    """A hook's payload can name any file, and only the agent's own may be read."""
+    # These two are tried first because reading config.toml would slow the hook down.
+    for account in (current_account(agent), usual_account(agent)):
+        if account and is_inside(transcript, account):
+            return account
+    others = all_accounts(agent, configured_accounts())
+    return next((account for account in others if is_inside(transcript, account)), None)
+
+
+def remember_account(agent: str, account: str) -> None:
+    """A second account is often set by a shell alias, which a later `handoff` would not see."""
+    if account == usual_account(agent):
+        return
+    seen = _seen_accounts()
+    if account not in seen.get(agent, ()):
+        seen[agent] = [*filter(os.path.isdir, seen.get(agent, ())), account]
+        machine_folder().write_state(_SEEN_FILE, _SEEN_FORMAT, {"accounts": seen})
+
+
 def real_folder(path: str) -> str:
     return os.path.realpath(os.path.expanduser(path))
+
+
+def _seen_accounts() -> dict[str, list[str]]:
+    stored = mapping(machine_folder().read_state(_SEEN_FILE, _SEEN_FORMAT), "accounts")
+    return {agent: list(filter(None, map(string, items(stored, agent)))) for agent in stored}

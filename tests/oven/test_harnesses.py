@@ -7,7 +7,7 @@ import pytest
 from bakery import eventually
 
 from baker.formats.toml import quote
-from baker.transcripts.accounts import FOLDERS
+from baker.transcripts.accounts import account_folder
 
 RECORDER = """
 import json, os, sys
@@ -23,7 +23,7 @@ def test_each_harness_gets_the_ticket_its_account_and_its_model(bakery):
     home = bakery.home
     home.write({"recorder.py": RECORDER})
     for name in HARNESSES:
-        variable, suffix, _ = FOLDERS[name]
+        variable, suffix = account_folder(name).variable, account_folder(name).subfolder
         (home / f"work/{suffix}").mkdir(parents=True, exist_ok=True)
         home.write(
             {

@@ -6,11 +6,12 @@ from pathlib import Path
 from baker.cli.briefing import known_agent
 from baker.cli.output import say, warning
 from baker.continuity.checkpoints import save_checkpoint, session_of
-from baker.continuity.event import Event
-from baker.continuity.latest import Search
-from baker.continuity.pipes import parse, read_payload
+from baker.continuity.pipes import read_payload
 from baker.continuity.repository import RepositoryState
+from baker.continuity.search import Search
+from baker.json_fields import parse
 from baker.project.root import require_root
+from baker.transcripts.event import Event
 
 
 def add_arguments(parser: ArgumentParser) -> None:

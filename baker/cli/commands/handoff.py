@@ -10,7 +10,7 @@ from baker.cli.output import print_json, say
 from baker.continuity.brief import Brief, write_brief
 from baker.continuity.brief_marks import TITLE
 from baker.continuity.handoff import Handoff
-from baker.continuity.sessions import dump_session
+from baker.continuity.stored_session import dump_session
 from baker.continuity.task import dump_task
 from baker.errors import BakerError
 

@@ -14,7 +14,7 @@ from baker.continuity.brief import Brief, clock, title_of, write_brief
 from baker.continuity.brief_marks import opening_mark
 from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import HandoffLog
-from baker.continuity.latest import Search
+from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
 from baker.transcripts.session import Session
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 
 from baker.continuity.hot_note import HOT_NOTE
-from baker.continuity.private_files import CHECKPOINTS
 from baker.doctor import rules
 from baker.doctor.checks.skills import skill_names
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.formats.text import line_at
 from baker.places import CONFIG_FILE
+from baker.private_files import CHECKPOINTS
 from baker.scaffold.render.layers import SKILLS
 
 _HOME = r"(?:(?<![\w./~}-])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+)([\w.-]+)(?=[\\/])"

@@ -26,7 +26,7 @@ def current_account(agent: Agent) -> Account | None:
     folder = os.path.expanduser(files.folder)
     if files.folder.startswith("~/.config/") and (base := os.environ.get("XDG_CONFIG_HOME")):
         folder = os.path.join(base, files.folder.removeprefix("~/.config/"))
-    elif _settings_follow_sessions(agent) and os.environ.get(accounts.FOLDERS[agent.name][0]):
+    elif (sessions := _folder_shared_with_sessions(agent)) and os.environ.get(sessions.variable):
         folder = accounts.current_account(agent.name)
     return Account(agent, files, folder)
 
@@ -37,14 +37,15 @@ def installed_accounts() -> list[Account]:
     found: dict[tuple[str, str], Account] = {}
     for current in filter(None, map(current_account, AGENTS.values())):
         name = current.agent.name
-        others = listed.get(name, []) if _settings_follow_sessions(current.agent) else []
+        others = listed.get(name, []) if _folder_shared_with_sessions(current.agent) else []
         for folder in (os.path.expanduser(current.files.folder), current.folder, *others):
             if os.path.isdir(folder):
                 found.setdefault((name, os.path.realpath(folder)), current._replace(folder=folder))
     return list(found.values())
 
 
-def _settings_follow_sessions(agent: Agent) -> bool:
+def _folder_shared_with_sessions(agent: Agent) -> accounts.AccountFolder | None:
     """OpenCode keeps its sessions in one folder and its settings in another."""
     usual = agent.user_files and agent.user_files.folder
-    return agent.name in accounts.FOLDERS and accounts.FOLDERS[agent.name][2] == usual
+    sessions = accounts.account_folder(agent.name)
+    return sessions if sessions and sessions.usual == usual else None

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from baker.agents import AGENTS
-from baker.continuity.latest import Search
 from baker.continuity.launch import Target, account_variables
+from baker.continuity.search import Search
 from baker.formats.toml import quote
 from baker.transcripts.accounts import named_account
 from baker.transcripts.session import AGENT, LIMIT

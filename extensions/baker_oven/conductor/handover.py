@@ -7,10 +7,10 @@ from pathlib import Path
 from baker.continuity.brief import write_brief
 from baker.continuity.handoff import gather
 from baker.continuity.handoff_log import HandoffLog
-from baker.continuity.latest import Search
 from baker.continuity.repository import RepositoryState
+from baker.continuity.search import Search
 from baker.transcripts import READERS
-from baker.transcripts.accounts import FOLDERS, named_account
+from baker.transcripts.accounts import account_folder, named_account
 from baker_oven.conductor.contract import Profile, Ticket
 
 SKILL = ".agents/skills/work-ticket"
@@ -40,7 +40,7 @@ def brief_from(worktree: Path, profile: Profile | None, since: float) -> str:
     """Takes a checkpoint too, since few agents run their hooks at a limit."""
     root, harness = str(worktree.resolve()), profile.harness if profile else ""
     search = Search(root, harness if harness in READERS else None)
-    if profile and profile.config_dir and harness in FOLDERS:
+    if profile and profile.config_dir and account_folder(harness):
         search.places = [(harness, named_account(harness, profile.config_dir))]
     found = search.latest()
     found = found if found and found.session.updated >= since - 1 else None

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from baker.continuity import accounts
 from baker.continuity.checkpoints import stored_checkpoints
-from baker.continuity.private_files import CHECKPOINTS
 from baker.continuity.repository import came_with_clone
-from baker.continuity.sessions import add_what_hooks_saw, load_session, scrub
+from baker.continuity.stored_session import add_what_hooks_saw, load_session, scrub
 from baker.errors import BakerError
+from baker.private_files import CHECKPOINTS
 from baker.transcripts import READERS, find_sessions
-from baker.transcripts.accounts import FOLDERS, configured_accounts
+from baker.transcripts.accounts import all_accounts, configured_accounts
 from baker.transcripts.aider import HISTORY as AIDER_HISTORY
 from baker.transcripts.session import Session
 
@@ -86,7 +85,5 @@ class Search:
             (agent, account)
             for agent in agents
             # Aider keeps its history in the project.
-            for account in (
-                accounts.all_accounts(agent, configured) if agent in FOLDERS else [self._root]
-            )
+            for account in (all_accounts(agent, configured) or [self._root])
         ]

@@ -1,16 +1,19 @@
-"""Small files that only the user can read, in a folder that git ignores."""
+"""Small files that only the user can read, in a folder that git ignores.
+
+Hooks write them, so this does without `pathlib`.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 
-from baker.continuity.pipes import parse
+from baker.json_fields import parse
 from baker.places import home_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from baker.json_fields import Record
 
 CHECKPOINTS = ".baker/checkpoints"
 _SIZE_LIMIT = 1024 * 1024
@@ -32,7 +35,7 @@ class PrivateFolder:
             names = [] if self.is_link else os.listdir(self.path)
         except OSError:
             return []
-        return sorted(name for name in names if name.endswith(ending) and name[0] != ".")
+        return sorted(name for name in names if name.endswith(ending) and not name.startswith("."))
 
     def read(self, name: str) -> bytes:
         path = os.path.join(self.path, name)
@@ -44,8 +47,10 @@ class PrivateFolder:
         except OSError:
             return b""
 
-    def read_json(self, name: str) -> dict[str, Any]:
-        return parse(self.read(name))
+    def read_state(self, name: str, version: int) -> Record:
+        """What `write_state` stored. Empty if it is missing, damaged or of another version."""
+        state = parse(self.read(name))
+        return state if state.get("format") == version else {}
 
     def write(self, name: str, content: str) -> str:
         path = os.path.join(self.path, name)
@@ -57,8 +62,8 @@ class PrivateFolder:
             self._remove(temporary)
         return path
 
-    def write_json(self, name: str, value: object) -> str:
-        return self.write(name, json.dumps(value, indent=1) + "\n")
+    def write_state(self, name: str, version: int, state: Record) -> str:
+        return self.write(name, json.dumps({"format": version, **state}, indent=1) + "\n")
 
     def create(self, name: str, content: str) -> bool:
         """False if the name is taken, so that of several processes exactly one gets True."""
