@@ -28,6 +28,7 @@ _KEYS = (
     "extends",
     "gitignore",
     "install",
+    "commands",
     "detect",
     "facts",
     "mcp",
@@ -80,6 +81,8 @@ class Recipe(NamedTuple):
     gitignore: tuple[str, ...]
     # Alternatives, each a list of commands.
     installers: tuple[tuple[str, ...], ...]
+    # Templates of the project's "install" and "test" commands.
+    commands: dict[str, str]
     detection: Detection | None
     facts: tuple[Fact, ...]
     # Each server with the condition under which a project gets it.
@@ -100,6 +103,7 @@ def load_recipe(folder: Path, origin: Origin, label: str, name: str = "") -> Rec
     table.refuse_misplaced("gitignore")
     install = table.table("install")
     install.allow_only("run", "inside", "files")
+    table.table("commands").allow_only("install", "test")
     servers = read_servers(table, "when_file", "when_contains", "when_package")
     recipe = Recipe(
         # The folder names the recipe, so a copied one works before its `name` is changed.
@@ -113,6 +117,7 @@ def load_recipe(folder: Path, origin: Origin, label: str, name: str = "") -> Rec
             line for text in table.strings("gitignore") for line in text.splitlines() if line
         ),
         installers=_read_installers(install),
+        commands=table.string_map("commands"),
         detection=_read_detection(table.table("detect")) if "detect" in table else None,
         facts=read_facts(table),
         servers=tuple(zip(servers, map(_read_condition, table.tables("mcp")), strict=True)),
@@ -170,6 +175,7 @@ def _with_parent(recipe: Recipe) -> Recipe:
         gitignore=tuple(dict.fromkeys(parent.gitignore + recipe.gitignore)),
         facts=(*(fact for fact in parent.facts if fact.name not in own_facts), *recipe.facts),
         servers=(*(s for s in parent.servers if s[0].name not in own_servers), *recipe.servers),
+        commands=parent.commands | recipe.commands,
         warnings=parent.warnings | recipe.warnings,
     )
 
