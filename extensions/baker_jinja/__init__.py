@@ -42,17 +42,12 @@ def _is_under_baker() -> bool:
 
 
 def _inspect(context: Context, name: str | None) -> tuple[str, dict[str, Any]]:
-    from baker.errors import BakerError
-    from baker.project.git import Worktree
-    from baker.report import Report
-    from baker.scaffold.recipes.facts import Inspector, NoProject
-    from baker.scaffold.recipes.lookup import all_recipes, detect_recipe, find_recipe
+    from baker.api import BakerError
+    from baker.api.recipes import inspect_folder
 
     root = Path(context.get("_copier_conf", {}).get("dst_path", ".")).resolve()
     try:
-        inspector = Inspector(Worktree(root), Report()) if root.is_dir() else NoProject()
-        recipe = find_recipe(name or detect_recipe(all_recipes(root, Report()), inspector), root)
-        return recipe.name, inspector.facts(recipe.facts)
+        return inspect_folder(root, name)
     except BakerError as error:
         raise TemplateRuntimeError(str(error)) from None
 

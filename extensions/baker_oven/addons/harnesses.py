@@ -8,12 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from baker.agents import AGENTS
-from baker.continuity.launch import Target, account_variables
-from baker.continuity.search import Search
-from baker.formats.toml import quote
-from baker.transcripts.accounts import named_account
-from baker.transcripts.session import AGENT, LIMIT
+from baker.api.sessions import Account
+from baker.api.settings import toml_string
 from baker_oven.conductor.contract import Footprint, Launch, Profile
 
 _RUN_VARIABLES = [f"BAKER_{name}" for name in ("URL", "TOKEN", "TICKET", "STATE", "RUN", "JOB")]
@@ -25,59 +21,44 @@ class Harness:
     name: str
     before_prompt: tuple[str, ...]
     has_sandbox = False
+    # Whether it runs only the commands that `allow` in machine.toml lists.
+    obeys_allow = False
     waits_at_limit = False
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        folder = named_account(self.name, profile.config_dir) if profile.config_dir else None
-        self._target = Target(self.name, folder)
-        self.account = f"{self.name} {self._target.folder}"
+        self._account = Account(self.name, profile.config_dir)
+        self.account = f"{self.name} {self._account.folder}"
         self._program = [*map(os.path.expanduser, profile.command)] or [self.name]
 
     def obstacle(self) -> str | None:
         if not shutil.which(self._program[0]):
             return f"{self._program[0]} is not installed"
-        if self._target.account and not os.path.isdir(self._target.account):
-            return f"there is no folder {self._target.account}"
+        if self.profile.config_dir and not os.path.isdir(self._account.folder):
+            return f"there is no folder {self._account.folder}"
         if not (self.has_sandbox or self.profile.unsandboxed):
             return "it has no sandbox, and machine.toml does not say `unsandboxed = true`"
         return None
 
     def launch(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
-        known = AGENTS[self.name].launch
-        return self._launch(*self.before_prompt, last=[known.defuse(prompt) if known else prompt])
+        return self._launch(*self.before_prompt, last=[self._account.as_argument(prompt)])
 
     def footprint(self, worktree: Path, since: float, output: str, status: int | None) -> Footprint:
-        search = Search(str(worktree.resolve()), self.name)
-        search.places = [(self.name, self._target.folder)]
-        found = next((f for f in search.sessions() if f.session.updated >= since - 1), None)
-        if not found:
-            return Footprint(transcript=output)
-        session = found.session
-        parts = [f"[{role}]\n{text}" for role, text in session.messages]
-        parts += [f"$ {line}\n{printed}\n(exit {code})" for line, code, printed in session.commands]
-        parts += [f"Edited {path}" for path in session.files]
-        footprint = Footprint(
-            transcript="\n\n".join(parts),
-            model=session.model,
-            tokens=session.tokens.get("input", 0) + session.tokens.get("output", 0),
-            turns=sum(role == AGENT for role, _ in session.messages),
-            tool_calls=len(session.commands) + len(session.files),
-        )
-        # This shortens the session, and adds a limit that only a hook saw.
-        search.completed(found)
-        return replace(footprint, hit_limit=session.ending == LIMIT, resets_at=session.resets_at)
+        activity = self._account.activity(worktree, since)
+        return Footprint(**activity._asdict()) if activity else Footprint(transcript=output)
 
     def _launch(self, *options: str, last: Sequence[str] = (), stdin: str = "") -> Launch:
         """The user's own arguments go before a last flag, which takes the prompt."""
         own = [*(["--model", self.profile.model] if self.profile.model else ())]
         own += self.profile.arguments
         command = [*self._program, *options[:-1], *own, options[-1], *last]
-        return Launch(command, account_variables(self._target), stdin)
+        return Launch(command, self._account.variables(), stdin)
 
 
 class Claude(Harness):
-    name, has_sandbox = "claude", True
+    name = "claude"
+    has_sandbox = True
+    obeys_allow = True
 
     def launch(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
         servers = {"mcpServers": {"oven": {"command": tools[0], "args": tools[1:]}}}
@@ -106,8 +87,8 @@ class Codex(Harness):
 
     def launch(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
         server = {
-            "command": quote(tools[0]),
-            "args": f"[{', '.join(map(quote, tools[1:]))}]",
+            "command": toml_string(tools[0]),
+            "args": f"[{', '.join(map(toml_string, tools[1:]))}]",
             "env_vars": json.dumps(_RUN_VARIABLES),
             "default_tools_approval_mode": '"approve"',
             "required": "true",
@@ -149,3 +130,7 @@ class Kimi(Harness):
 
 class Grok(Harness):
     name, before_prompt = "grok", ("--yolo", "-p")
+
+
+# In the order in which `baker oven init` proposes them.
+HARNESSES = (Claude, Codex, Gemini, OpenCode, Copilot, Pi, Kimi, Grok)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from baker.errors import BakerError
+from baker.api import BakerError
 from baker_oven.client.api import Api, RefusedError, Resource, UnreachableError, pack
 from baker_oven.client.connections import LOCAL
 from baker_oven.conductor.contract import Claim, Registration, Run, Ticket

@@ -1,11 +1,10 @@
 """A git worktree for each ticket. Nothing here resets, forces or deletes a branch."""
 
-import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from baker.places import GIT_LOCATION_VARIABLES
+from baker.api.git import run_git
 from baker_oven.conductor.contract import NeedsPersonError, Ticket
 
 _FETCH_SECONDS = 60
@@ -92,13 +91,4 @@ class GitWorktrees:
         return ended.stdout.strip()
 
     def _git(self, *arguments: str, seconds: int | None = None) -> subprocess.CompletedProcess[str]:
-        variables = {k: v for k, v in os.environ.items() if k not in GIT_LOCATION_VARIABLES}
-        return subprocess.run(
-            ["git", "-C", self._checkout, *arguments],
-            env=variables | {"GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=seconds,
-        )
+        return run_git(self._checkout, *arguments, seconds=seconds)

@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 from getpass import getpass
 from urllib.parse import urlsplit
 
-from baker.cli.output import say
-from baker.errors import BakerError, UsageError
+from baker.api import BakerError, UsageError, say
 from baker_oven.client.api import Api, post_form, tokens_in
 from baker_oven.client.connections import REMOTE, Connection, read_connections, save_connection
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
-from baker.cli import options
+from baker.api import add_json, add_subcommands, add_yes
 
 # Each command's module, and its summary.
 _COMMANDS = {
@@ -21,14 +21,14 @@ _COMMANDS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    commands = options.add_subcommands(parser, {n: text for n, (_, text) in _COMMANDS.items()})
+    commands = add_subcommands(parser, {n: text for n, (_, text) in _COMMANDS.items()})
     for name in ("init", "start", "once"):
         commands[name].add_argument(
             "--trust", action="store_true", help="accept the commands in [oven] of baker.toml"
         )
     for name in ("status", "config", "report"):
-        options.add_json(commands[name])
-    options.add_yes(commands["init"])
+        add_json(commands[name])
+    add_yes(commands["init"])
     commands["init"].add_argument("--project", metavar="KEY", type=str.upper, help="its key")
     add = commands["start"].add_argument
     add("--foreground", action="store_true", help="stay, and print what happens")

@@ -9,16 +9,14 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 
 import psutil
 
-from baker.cli.output import printable, say, warning
-from baker.errors import BakerError
-from baker.project.root import require_root
-from baker.redact import redact
+from baker.api import BakerError, printable, say, warning
+from baker.api.secrets import redact
+from baker.api.settings import current_project
 from baker_oven import states
-from baker_oven.cli.consent import require_trust
+from baker_oven.cli.consent import require_consent
 from baker_oven.conductor import loop
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.handover import SKILL
@@ -54,7 +52,7 @@ def once(arguments: Namespace) -> int:
 
 
 def stop(arguments: Namespace) -> int:
-    root = require_root(Path.cwd().resolve())
+    root = current_project()
     if number := loop.running_conductor(root):
         with suppress(psutil.NoSuchProcess):
             psutil.Process(number).terminate()
@@ -70,7 +68,7 @@ def stop(arguments: Namespace) -> int:
 
 
 def attach(arguments: Namespace) -> int:
-    return watch_agent(Checkout(require_root(Path.cwd().resolve())), arguments.key)
+    return watch_agent(Checkout(current_project()), arguments.key)
 
 
 def watch_agent(checkout: Checkout, key: str) -> int:
@@ -86,7 +84,7 @@ def watch_agent(checkout: Checkout, key: str) -> int:
 
 
 def clean(arguments: Namespace) -> int:
-    checkout = Checkout(require_root(Path.cwd().resolve()))
+    checkout = Checkout(current_project())
     if not (kept := checkout.kept_worktrees()):
         say("No finished ticket has a worktree left.")
     for path in kept:
@@ -96,14 +94,14 @@ def clean(arguments: Namespace) -> int:
 
 
 def _ready_checkout(arguments: Namespace) -> Checkout:
-    checkout = Checkout(require_root(Path.cwd().resolve()))
+    checkout = Checkout(current_project())
     needed = [f"{SKILL}/SKILL.md", "WORKFLOW.md"]
     if missing := checkout.workspace.missing_from_base(needed):
         raise BakerError(
             f"the branch {checkout.settings.base} lacks {' and '.join(missing)}",
             "Worktrees start from it. Run `baker sync`, and commit the result there.",
         )
-    require_trust(checkout.root, checkout.settings, is_granted=arguments.trust)
+    require_consent(checkout.root, checkout.settings, is_granted=arguments.trust)
     return checkout
 
 

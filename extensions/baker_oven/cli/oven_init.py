@@ -1,6 +1,5 @@
 """`baker oven init`: propose what a worktree and an unattended agent need."""
 
-import os
 import re
 import shutil
 from argparse import Namespace
@@ -8,38 +7,32 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from baker.cli.output import say
-from baker.cli.review import Mode, recover_first, review_sync
-from baker.errors import BakerError, UsageError
-from baker.formats.table import Table
-from baker.formats.text import decode, read_bytes
-from baker.formats.toml import put, quote
-from baker.home import home_label, write_atomically
-from baker.places import CONFIG_FILE
-from baker.project.git import Worktree, start_git
-from baker.project.root import require_root
-from baker.scaffold.request import Request
-from baker_oven.cli.consent import require_trust
+from baker.api import BakerError, UsageError, say
+from baker.api.commands import project_commands
+from baker.api.git import ignored_among, run_git
+from baker.api.home import home_label, write_atomically
+from baker.api.settings import read_config, toml_section, toml_string
+from baker.api.sync import ProjectSync
+from baker_oven.addons.harnesses import HARNESSES
+from baker_oven.cli.consent import require_consent
 from baker_oven.client.api import Api
-from baker_oven.client.projects import create_project, free_key, project_key
+from baker_oven.client.projects import create_project, free_key, project_key, project_name
 from baker_oven.conductor.machine import FORMAT, machine_file, read_machine
 from baker_oven.conductor.settings import read_settings
 
-_SANDBOXED = ("claude", "codex")
-_OTHERS = ("gemini", "opencode", "copilot", "pi", "kimi", "grok")
 _READING_GIT = ("git status", "git diff", "git log", "git show")
+_OBEYING_ALLOW = [harness.name for harness in HARNESSES if harness.obeys_allow]
 
 
 def init(arguments: Namespace) -> int:
-    mode = Mode.of("oven init", arguments)
-    recover_first(Path.cwd().resolve(), mode)
-    root = require_root(Path.cwd().resolve())
+    sync = ProjectSync("oven init", arguments)
+    root = sync.root
     if not (root / ".git").exists():
         raise BakerError("the oven needs baker.toml at the top of a git repository")
     if arguments.project and not re.fullmatch("[A-Z0-9]{2,10}", arguments.project):
         raise UsageError("that is no project key", "Use 2 to 10 letters or digits.")
-    config = Table.parse(CONFIG_FILE, read_bytes(root / CONFIG_FILE) or b"")
-    name, api = config.string("name", root.name)[:100], Api.connect()
+    config = read_config(root)
+    name, api = project_name(root), Api.connect()
     taken = [project["key"] for project in api.find("projects")]
     key = project_key(api, arguments.project) or free_key(name, taken)
     wanted = {"project": key} if "oven" in config else _proposal(root, key)
@@ -48,13 +41,13 @@ def init(arguments: Namespace) -> int:
         say((f"For {home_label(machine_file())}, which says what agents may do here:", "bold"))
         say(indent(machine, "  "))
     if "oven" not in config:
-        say(("For baker.toml:", "bold"), "\n", indent(put("", ("oven",), wanted), "  "))
-    if status := review_sync(Request(root, oven=wanted), Worktree(root), mode):
+        say(("For baker.toml:", "bold"), "\n", indent(toml_section("oven", wanted), "  "))
+    if status := sync.run(oven=wanted):
         return status
     settings = read_settings(root)
     if key not in taken:
         create_project(api, name, taken, key)
-    require_trust(root, settings, is_granted=arguments.trust)
+    require_consent(root, settings, is_granted=arguments.trust)
     if not machine_file().exists():
         write_atomically(machine_file(), machine.encode())
     _check_allowed(settings.commands.get("verify"))
@@ -63,42 +56,43 @@ def init(arguments: Namespace) -> int:
 
 
 def _proposal(root: Path, key: str) -> dict[str, Any]:
-    branch = os.fsdecode(start_git(root, "branch", "--show-current").communicate()[0]).strip()
+    branch = run_git(root, "branch", "--show-current").stdout.strip()
     proposal: dict[str, Any] = {"project": key, "base": branch or "main"}
-    # The recipe's block names the project's real commands.
-    instructions = decode(read_bytes(root / "AGENTS.md") or b"").body
-    commands = dict(re.findall(r"(?m)^- (Install|Test): `([^`\n]+)`", instructions))
-    if "Test" in commands:
-        proposal["verify"] = commands["Test"]
-    if ignored := Worktree(root).ignored(p.name for p in root.glob(".env*") if p.is_file()):
+    commands = project_commands(root)
+    if commands.test:
+        proposal["verify"] = commands.test
+    env_files = [path.name for path in root.glob(".env*") if path.is_file()]
+    if ignored := ignored_among(root, env_files):
         proposal["copy"] = sorted(name for name in ignored if "prod" not in name)
-    if "Install" in commands:
-        proposal["hooks"] = {"after_create": commands["Install"]}
+    if commands.install:
+        proposal["hooks"] = {"after_create": commands.install}
     return proposal
 
 
-def _machine_text(test_command: str | None) -> str:
-    ready = [name for name in _SANDBOXED if shutil.which(name)] or ["claude"]
-    allowed = (*_READING_GIT, *filter(None, [test_command]))
+def _machine_text(test_command: str) -> str:
+    installed = [harness for harness in HARNESSES if shutil.which(harness.name)]
+    ready = [harness.name for harness in installed if harness.has_sandbox] or [HARNESSES[0].name]
+    unsandboxed = [harness.name for harness in installed if not harness.has_sandbox]
+    allowed = [*_READING_GIT, test_command] if test_command else _READING_GIT
     lines = [
         f"format = {FORMAT}",
         "max_parallel = 2",
-        f"default_agent = {quote(ready[0])}",
-        f"fallback = [{', '.join(map(quote, ready[1:]))}]",
-        "# What Claude may run, besides editing files. Codex may run anything inside its sandbox.",
-        f"allow = [{', '.join(map(quote, allowed))}]",
+        f"default_agent = {toml_string(ready[0])}",
+        f"fallback = [{', '.join(map(toml_string, ready[1:]))}]",
+        f"# What {' and '.join(_OBEYING_ALLOW)} may run, besides editing files.",
+        "# Any other agent may run anything, inside its sandbox if it has one.",
+        f"allow = [{', '.join(map(toml_string, allowed))}]",
     ]
-    for name in (*ready, *filter(shutil.which, _OTHERS)):
-        lines += ["", f"[agents.{name}]", f"harness = {quote(name)}"]
-        if name in _OTHERS:
+    for name in (*ready, *unsandboxed):
+        lines += ["", f"[agents.{name}]", f"harness = {toml_string(name)}"]
+        if name in unsandboxed:
             lines += ["# Unattended, it can run anything that you can.", "unsandboxed = false"]
     return "\n".join([*lines, ""])
 
 
 def _check_allowed(test_command: str | None) -> None:
-    profiles = read_machine().agents.values()
-    if test_command and any(
-        p.harness == "claude" and test_command not in p.allow for p in profiles
-    ):
-        path = home_label(machine_file())
-        say(f"For Claude to run the tests, add {quote(test_command)} to `allow` in {path}.")
+    for profile in read_machine().agents.values():
+        if test_command and profile.harness in _OBEYING_ALLOW and test_command not in profile.allow:
+            addition = f"{toml_string(test_command)} to `allow` in {home_label(machine_file())}"
+            say(f"For {profile.name} to run the tests, add {addition}.")
+            return

@@ -2,12 +2,10 @@
 
 from argparse import Namespace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
-from baker.cli.output import print_json, say, table
-from baker.errors import UsageError
-from baker.project.root import require_root
+from baker.api import UsageError, print_json, say, table
+from baker.api.settings import current_project
 from baker_oven.cli.ticket_view import standing
 from baker_oven.client.api import Api, Resource
 from baker_oven.conductor.settings import read_settings
@@ -18,7 +16,7 @@ _EFFORT = ("seconds", "tokens", "turns", "tool_calls")
 def report(arguments: Namespace) -> int:
     if not 0 < arguments.hours <= 100_000:
         raise UsageError("--hours must be from 1 to 100,000")
-    project = read_settings(require_root(Path.cwd().resolve())).project
+    project = read_settings(current_project()).project
     since = datetime.now(UTC) - timedelta(hours=arguments.hours)
     facts = _gather(Api.connect(), project, since.isoformat())
     if arguments.json:

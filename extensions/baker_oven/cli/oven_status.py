@@ -5,12 +5,10 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from baker.cli.output import print_json, say, table
-from baker.errors import BakerError
-from baker.project.root import require_root
+from baker.api import BakerError, print_json, say, table
+from baker.api.settings import current_project
 from baker_oven.cli.ticket_view import show_list
 from baker_oven.client.api import Api
 from baker_oven.conductor.checkout import Checkout
@@ -21,7 +19,7 @@ _TICKETS_SHOWN, _EVENTS_SHOWN = 50, 12
 
 
 def status(arguments: Namespace) -> int:
-    facts = _gather(Checkout(require_root(Path.cwd().resolve())))
+    facts = _gather(Checkout(current_project()))
     if arguments.json:
         print_json(facts)
         return 0
@@ -44,7 +42,7 @@ def status(arguments: Namespace) -> int:
 
 
 def config(arguments: Namespace) -> int:
-    checkout = Checkout(require_root(Path.cwd().resolve()))
+    checkout = Checkout(current_project())
     facts: dict[str, dict[str, Any]] = {
         "project": asdict(checkout.settings),
         "machine": asdict(checkout.machine),

@@ -7,9 +7,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from baker import __version__
-from baker.errors import BakerError
-from baker.project.git import start_git
+from baker.api import BakerError, __version__
+from baker.api.git import run_git
 from baker_oven import states
 from baker_oven.client.api import Api
 from baker_oven.conductor.jobs import MARKER, Job
@@ -117,11 +116,11 @@ def _commit(branch: str, message: str) -> str:
 
     def git(*arguments: str, text: str = "") -> str:
         # Hooks may be files that the agent can edit, and would run outside its sandbox.
-        process = start_git(worktree, "-c", f"core.hooksPath={os.devnull}", *arguments)
-        printed = b"".join(process.communicate(text.encode(errors="replace")))
-        if process.returncode:
-            raise BakerError(f"git {arguments[0]} failed", printed.decode(errors="replace"))
-        return printed.decode(errors="replace").strip()
+        ended = run_git(worktree, "-c", f"core.hooksPath={os.devnull}", *arguments, stdin=text)
+        printed = ended.stdout + ended.stderr
+        if ended.returncode:
+            raise BakerError(f"git {arguments[0]} failed", printed)
+        return printed.strip()
 
     if git("branch", "--show-current") != branch:
         raise BakerError(f"the worktree is not on {branch}")

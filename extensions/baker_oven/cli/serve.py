@@ -7,9 +7,8 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from baker.cli.output import print_json, say
-from baker.errors import BakerError, UsageError
-from baker.home import make_state_folder
+from baker.api import BakerError, UsageError, print_json, say
+from baker.api.home import make_state_folder
 from baker_oven.client import local_server
 
 _USUAL_PORT = 8741

@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 import waitress
 from filelock import FileLock, Timeout
 
-from baker.cli.output import say
-from baker.errors import BakerError, UsageError
+from baker.api import BakerError, UsageError, say
 from baker_oven.client.connections import LOCAL, read_connections, save_connection
 from baker_oven.client.local_server import note_running_server, oven_folder
 from baker_oven.server.start_up import start_up

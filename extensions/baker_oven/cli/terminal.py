@@ -1,10 +1,8 @@
 """Watch and steer the project's tickets in the terminal."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from baker.cli.output import is_terminal
-from baker.errors import BakerError, UsageError
+from baker.api import BakerError, UsageError, is_terminal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +27,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _watch(key: str) -> None:
-    from baker.project.root import require_root
+    from baker.api.settings import current_project
     from baker_oven.cli.oven_control import watch_agent
     from baker_oven.conductor.checkout import Checkout
 
-    watch_agent(Checkout(require_root(Path.cwd().resolve())), key)
+    watch_agent(Checkout(current_project()), key)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from baker.cli import options
+from baker.api import add_dry_run, add_json, add_subcommands
 from baker_oven import states
 
 _SUMMARIES = {
@@ -22,9 +22,9 @@ _SUMMARIES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    commands = options.add_subcommands(parser, _SUMMARIES)
+    commands = add_subcommands(parser, _SUMMARIES)
     for name, command in commands.items():
-        options.add_json(command)
+        add_json(command)
         if name in ("new", "import", "list"):
             command.add_argument("--project", metavar="KEY", help="default: this folder's")
         else:
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         _add_fields(commands[name])
     add = commands["import"].add_argument
     add("file", metavar="FILE", help="- reads standard input")
-    options.add_dry_run(commands["import"])
+    add_dry_run(commands["import"])
     add = commands["list"].add_argument
     add("--state", metavar="A,B", help="default: the open ones")
     add("--all", action="store_true", help="also those that are done or cancelled")

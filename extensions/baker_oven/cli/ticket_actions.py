@@ -1,13 +1,11 @@
 """What each `baker ticket` command asks of the server."""
 
-import sys
 from argparse import Namespace
 from itertools import islice
 from typing import Any
 
-from baker.cli.output import print_json, say
-from baker.errors import BakerError, UsageError, in_file, suggest
-from baker.formats.text import SIZE_LIMIT, decode, to_lf
+from baker.api import BakerError, UsageError, print_json, say, suggest
+from baker.api.text import read_standard_input
 from baker_oven.cli import ticket_view
 from baker_oven.client.api import Api, RefusedError, Resource
 from baker_oven.client.projects import project_key
@@ -74,7 +72,7 @@ def _new(api: Api, arguments: Namespace) -> str:
 
 def _change(api: Api, key: str, arguments: Namespace) -> None:
     command, project = arguments.subcommand, key.rpartition("-")[0]
-    text = text_of(getattr(arguments, "text", ""))
+    text = _text_of(getattr(arguments, "text", ""))
     if command == "comment" or (command == "unfreeze" and text):
         api.get("tickets", key)
         api.create("comments", ticket=key, body=text, kind=getattr(arguments, "kind", "comment"))
@@ -98,7 +96,7 @@ def _fields(api: Api, project: str, arguments: Namespace) -> dict[str, Any]:
     names = ("title", "body", "ticket_type", "method", "priority", "parent")
     fields = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if "body" in fields:
-        fields["body"] = text_of(fields["body"])
+        fields["body"] = _text_of(fields["body"])
     if fields.get("parent") == "NONE":
         fields["parent"] = None
     for name in ("labels", "blockers", "reviewers", "environments"):
@@ -140,8 +138,5 @@ def _id_of(api: Api, kind: str, name: str, project: str | None = None) -> str:
     return str(found[0])
 
 
-def text_of(argument: str) -> str:
-    if argument != "-":
-        return argument
-    with in_file("standard input"):
-        return to_lf(decode(sys.stdin.buffer.read(SIZE_LIMIT)).body)
+def _text_of(argument: str) -> str:
+    return read_standard_input() if argument == "-" else argument

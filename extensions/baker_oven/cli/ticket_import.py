@@ -3,15 +3,11 @@
 import json
 import re
 from argparse import Namespace
-from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from baker.cli.output import print_json, say
-from baker.errors import BakerError, in_file
-from baker.formats import markdown
-from baker.formats.text import decode, read_bytes, to_lf
-from baker_oven.cli.ticket_actions import text_of
+from baker.api import BakerError, in_file, print_json, say
+from baker.api.text import matches_outside_code, read_standard_input, read_text, to_lf
 from baker_oven.client.api import Api
 from baker_oven.client.projects import project_key
 
@@ -23,8 +19,9 @@ Draft = dict[str, Any]
 
 def import_tickets(arguments: Namespace) -> None:
     """A title that the project already has is skipped, so an import can be run again."""
+    text = read_standard_input() if arguments.file == "-" else read_text(arguments.file)
     with in_file(arguments.file):
-        drafts = _drafts_in(_text_at(arguments.file))
+        drafts = _drafts_in(text)
     api = Api.connect()
     project = project_key(api, arguments.project, may_create=not arguments.dry_run)
     keys = {t["title"]: t["key"] for t in api.find("tickets", project=project)} if project else {}
@@ -43,14 +40,6 @@ def import_tickets(arguments: Namespace) -> None:
         print_json({"tickets": filed, "skipped": skipped})
     else:
         say(f"{len(filed)} new, and {len(skipped)} that the project already had.")
-
-
-def _text_at(file: str) -> str:
-    if file == "-":
-        return text_of(file)
-    if (content := read_bytes(Path(file))) is None:
-        raise BakerError("there is no such file", "Check its name.")
-    return to_lf(decode(content).body)
 
 
 def _drafts_in(text: str) -> list[Draft]:
@@ -78,8 +67,7 @@ def _drafts_in(text: str) -> list[Draft]:
 
 def _from_checklist(text: str) -> list[Draft]:
     """Indented text is an item's body, and an indented item is its child."""
-    fences = markdown.find_fences(text)
-    items = [item for item in _ITEM.finditer(text) if not markdown.fence_at(fences, item.start())]
+    items = matches_outside_code(_ITEM, text)
     drafts: list[Draft] = []
     above: list[tuple[int, str]] = []
     for item, end in zip(items, [*(item.start() for item in items[1:]), len(text)], strict=False):

@@ -1,6 +1,6 @@
 """Tickets as text."""
 
-from baker.cli.output import say, table
+from baker.api import say, table
 from baker_oven import states
 from baker_oven.client.api import Resource
 

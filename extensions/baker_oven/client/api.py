@@ -9,7 +9,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from baker.errors import BakerError
+from baker.api import BakerError
 from baker_oven.client.connections import (
     LOCAL,
     REMOTE,

@@ -3,10 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from baker.errors import in_file
-from baker.formats.table import Table
-from baker.formats.text import read_bytes
-from baker.home import baker_home, write_atomically
+from baker.api.home import baker_home, write_atomically
+from baker.api.settings import read_toml
 
 FORMAT = 1
 # The server on this machine, and the one that `baker login` signed in to.
@@ -16,8 +14,7 @@ Connection = dict[str, str]
 
 def read_connections() -> dict[str, Connection]:
     path = baker_home() / "connections.toml"
-    with in_file(str(path)):
-        table = Table.parse(str(path), read_bytes(path) or b"")
+    table = read_toml(path, str(path))
     if table.integer("format", FORMAT) > FORMAT:
         raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
     table.allow_only("format", LOCAL, REMOTE)

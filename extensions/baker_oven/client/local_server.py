@@ -8,8 +8,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from baker.errors import BakerError
-from baker.home import baker_home, make_state_folder, state_folder
+from baker.api import BakerError
+from baker.api.home import baker_home, make_state_folder, state_folder, write_atomically
 
 _START_SECONDS = 90
 
@@ -38,8 +38,6 @@ def running_server() -> int | None:
 
 def note_running_server() -> None:
     import psutil
-
-    from baker.home import write_atomically
 
     note = {"format": 1, "pid": os.getpid(), "started": psutil.Process().create_time()}
     write_atomically(oven_folder() / "server.json", json.dumps(note).encode())

@@ -4,11 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from baker.errors import BakerError
-from baker.formats.table import Table
-from baker.formats.text import read_bytes
-from baker.places import CONFIG_FILE
-from baker.project.root import find_root
+from baker.api import BakerError
+from baker.api.settings import find_project, read_config
 from baker_oven.client.api import Api
 from baker_oven.client.connections import LOCAL
 
@@ -17,12 +14,11 @@ def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str
     """The one named; an agent's own; the one in baker.toml; the one of this folder's name."""
     if named or os.environ.get("BAKER_TICKET"):
         return (named or os.environ["BAKER_TICKET"].rpartition("-")[0]).upper()
-    root = find_root(Path.cwd().resolve())
-    config = root and Table.parse(CONFIG_FILE, read_bytes(root / CONFIG_FILE) or b"")
-    if config and (key := config.table("oven").string("project", "")):
+    root = find_project()
+    if root and (key := read_config(root).table("oven").string("project", "")):
         return key.upper()
     projects = list(api.find("projects"))
-    name = config.string("name", root.name)[:100] if config and root else None
+    name = project_name(root) if root else None
     if same := [project["key"] for project in projects if project["name"] == name]:
         return str(same[0])
     if name and api.name == LOCAL:
@@ -39,6 +35,11 @@ def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str
             "which project is this for?", f"Run it in a baker project, or pass --project: {keys}"
         )
     return None
+
+
+def project_name(root: Path) -> str:
+    """Cut to the length that the server allows."""
+    return read_config(root).string("name", root.name)[:100]
 
 
 def free_key(name: str, taken: list[str]) -> str:

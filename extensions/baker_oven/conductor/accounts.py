@@ -4,7 +4,7 @@ import time
 from hashlib import sha256
 from pathlib import Path
 
-from baker.continuity.brief import clock
+from baker.api.sessions import clock
 from baker_oven.client.local_server import oven_folder
 from baker_oven.conductor.contract import Agent, Ticket
 from baker_oven.conductor.machine import Machine

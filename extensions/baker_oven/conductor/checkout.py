@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from baker.errors import BakerError
-from baker.home import make_state_folder
+from baker.api import BakerError
+from baker.api.home import make_state_folder
 from baker_oven.client.local_server import oven_folder
 from baker_oven.conductor.accounts import Accounts
 from baker_oven.conductor.contract import Executor, Registration, Remote, Workspace

@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from baker.errors import BakerError
+from baker.api import BakerError
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Claim, NeedsPersonError, Ticket
 from baker_oven.conductor.handover import prompt_for

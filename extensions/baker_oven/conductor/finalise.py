@@ -5,13 +5,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from baker.continuity.brief import clock
-from baker.redact import redact
+from baker.api.secrets import redact
+from baker.api.sessions import brief_for_worktree, clock
 from baker_oven import states
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Footprint, Run
 from baker_oven.conductor.dispatch import AGENT_STEP
-from baker_oven.conductor.handover import brief_from
 from baker_oven.conductor.jobs import Job
 from baker_oven.conductor.records import read_record, write_record
 
@@ -137,10 +136,10 @@ def _keep_brief(checkout: Checkout, run: Run, job: Job) -> None:
         record.unlink(missing_ok=True)
     elif (job.folder / f"{AGENT_STEP}.log").exists() and Path(notes["worktree"]).is_dir():
         profile = checkout.machine.agents.get(notes["agent"])
+        agent, config_dir = (profile.harness, profile.config_dir) if profile else ("", "")
         try:
-            write_record(
-                record, text=brief_from(Path(notes["worktree"]), profile, notes["started"])
-            )
+            brief = brief_for_worktree(Path(notes["worktree"]), agent, config_dir, notes["started"])
+            write_record(record, text=brief)
         except Exception as error:
             # The next agent still has the ticket and the worktree.
             log.warning("%s: no brief could be written: %s", run.ticket, error)

@@ -13,8 +13,8 @@ from typing import Any
 
 import psutil
 
-from baker.places import GIT_LOCATION_VARIABLES
-from baker.redact import redact
+from baker.api.git import inherited_variables
+from baker.api.secrets import redact
 from baker_oven.conductor.contract import Executor
 from baker_oven.conductor.records import read_record, write_record
 
@@ -56,7 +56,7 @@ class Job:
             started=time.time(),
             **notes,
         )
-        given = {**os.environ, **dict.fromkeys(GIT_LOCATION_VARIABLES), **variables}
+        given = {**inherited_variables(), **variables}
         given[MARKER] = str(self.folder)
         command = [sys.executable, "-P", "-m", "baker_oven.conductor.wrapper", str(self.folder)]
         executor.start(self.folder, command, {k: v for k, v in given.items() if v is not None})

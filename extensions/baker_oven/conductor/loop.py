@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from baker.errors import BakerError
+from baker.api import BakerError
 from baker_oven.conductor.checkout import Checkout, folder_of
 from baker_oven.conductor.dispatch import dispatch
 from baker_oven.conductor.finalise import attend

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from baker.errors import BakerError, in_file, suggest
-from baker.formats.table import Table
-from baker.formats.text import read_bytes
-from baker.home import baker_home
+from baker.api import BakerError, suggest
+from baker.api.home import baker_home
+from baker.api.settings import Table, read_toml
 from baker_oven import states
 from baker_oven.conductor.contract import NeedsPersonError, Profile, Ticket
 
@@ -45,11 +44,9 @@ def machine_file() -> Path:
 
 
 def read_machine() -> Machine:
-    with in_file(str(machine_file())):
-        content = read_bytes(machine_file())
-    if content is None:
+    if not machine_file().exists():
         raise BakerError("this machine has no machine.toml", "Run `baker oven init`.")
-    table = Table.parse(str(machine_file()), content)
+    table = read_toml(machine_file(), str(machine_file()))
     if table.integer("format", FORMAT) > FORMAT:
         raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
     table.allow_only(*_TOP_KEYS, "routes", "agents")
@@ -57,7 +54,7 @@ def read_machine() -> Machine:
     catalog, routes = table.table("agents"), table.table("routes")
     agents = {name: _profile(name, catalog.table(name), table) for name in catalog.data}
     if not agents:
-        raise table.error(None, "it lists no agent", "Add a section such as [agents.claude].")
+        raise table.error(None, "it lists no agent", "Add a section [agents.NAME] for one.")
     routes.allow_only(*states.OPEN)
     uses = [(table, "default_agent"), (table, "fallback"), *((routes, key) for key in routes.data)]
     for place, key in uses:

@@ -4,7 +4,7 @@ import logging
 import shutil
 from collections.abc import Collection
 
-from baker.continuity.hot_note import HOT_NOTE
+from baker.api.sessions import HOT_NOTE
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Ticket
 

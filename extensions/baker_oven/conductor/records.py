@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from baker.errors import BakerError
-from baker.home import write_atomically
+from baker.api import BakerError
+from baker.api.home import write_atomically
 
 FORMAT = 1
 

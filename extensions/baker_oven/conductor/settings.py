@@ -7,11 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from baker.errors import BakerError, in_file, suggest
-from baker.formats.table import Table
-from baker.formats.text import read_bytes
-from baker.places import CONFIG_FILE
-from baker.scaffold.plan import Code
+from baker.api import BakerError, suggest
+from baker.api.settings import Table, read_config
 from baker_oven import states
 from baker_oven.conductor.machine import bounded
 
@@ -38,15 +35,14 @@ class Settings:
     executor: str
     workspace: str
 
-    def code(self) -> list[Code]:
-        """What the user must have trusted."""
-        copied = [Code("files that agents get", "\n".join(self.copy))] if self.copy else []
-        return [*(Code(name, line) for name, line in self.commands.items()), *copied]
+    def needing_trust(self) -> dict[str, str]:
+        """By title, what the user must agree to before the conductor uses it."""
+        copied = {"files that agents get": "\n".join(self.copy)} if self.copy else {}
+        return {**self.commands, **copied}
 
 
 def read_settings(root: Path) -> Settings:
-    with in_file(CONFIG_FILE):
-        config = Table.parse(CONFIG_FILE, read_bytes(root / CONFIG_FILE) or b"")
+    config = read_config(root)
     if "oven" not in config:
         raise BakerError("this project has no [oven] in baker.toml", "Run `baker oven init`.")
     table = config.table("oven")

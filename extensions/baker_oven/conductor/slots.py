@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
-from baker.errors import BakerError, suggest
+from baker.api import BakerError, suggest
 
 
 @cache

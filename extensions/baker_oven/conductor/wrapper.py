@@ -15,7 +15,7 @@ def run_job(folder: Path) -> None:
     write_record(folder / "pid.json", pid=os.getpid())
     job = read_record(folder / "job.json")
     os.environ.pop("TMUX", None)
-    # OpenCode believes this variable over its working folder, and tmux overwrites it.
+    # Some agents believe this variable over their working folder, and tmux overwrites it.
     os.environ["PWD"] = job["worktree"]
     results = {}
     for step in job["steps"]:

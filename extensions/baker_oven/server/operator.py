@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from oauth2_provider.models import AccessToken, Application, RefreshToken
 
-from baker.errors import BakerError
+from baker.api import BakerError
 from baker_oven.server.api.authentication import LOCAL_TOKEN_PREFIX
 from baker_oven.server.models import ADMIN, CONTRIBUTOR, LocalKey, Machine, Workspace
 from baker_oven.server.rules.access import digest_of

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
-from baker.errors import BakerError, UsageError
+from baker.api import BakerError, UsageError
 
 _MIGRATION_LOCK = 0x6F76656E
 _PACKAGE = "baker_oven.server"

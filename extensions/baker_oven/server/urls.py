@@ -5,7 +5,7 @@ from django.urls import include, path
 from oauth2_provider import urls as oauth
 from rest_framework.routers import SimpleRouter
 
-from baker import __version__
+from baker.api import __version__
 from baker_oven.server import pages
 from baker_oven.server.api.openapi import description
 from baker_oven.server.api.protocol import error_response

@@ -12,8 +12,7 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import DataTable, Footer, Header, Static
 
-from baker.cli.output import printable
-from baker.errors import BakerError
+from baker.api import BakerError, printable
 from baker_oven import states
 from baker_oven.client.api import Api, Resource
 from baker_oven.ui.question import Question

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from baker.cli.output import printable
+from baker.api import printable
 
 
 class Question(ModalScreen[str | None]):

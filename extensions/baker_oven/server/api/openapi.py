@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, JsonResponse
 from rest_framework import fields, relations
 
-from baker import __version__
+from baker.api import __version__
 from baker_oven.server.api.filters import FILTERS
 from baker_oven.server.api.protocol import MEDIA_TYPE
 from baker_oven.server.api.views import ROUTES

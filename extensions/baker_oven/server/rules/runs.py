@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from baker.redact import redact
+from baker.api.secrets import redact
 from baker_oven import states
 from baker_oven.server.models import Run, Transcript
 from baker_oven.server.rules import lifecycle

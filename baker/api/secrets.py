@@ -1,0 +1,5 @@
+"""Take credentials out of text before it is stored or shown."""
+
+from baker.redact import redact
+
+__all__ = ["redact"]

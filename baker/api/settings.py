@@ -1,0 +1,50 @@
+"""Find the current project, and read baker.toml and other TOML that people write."""
+
+from pathlib import Path
+from typing import Any
+
+from baker.errors import in_file
+from baker.formats.table import Table
+from baker.formats.text import read_bytes
+from baker.formats.toml import put, quote
+from baker.places import CONFIG_FILE
+from baker.project.root import find_root, require_root
+
+__all__ = [
+    "Table",
+    "current_project",
+    "find_project",
+    "read_config",
+    "read_toml",
+    "toml_section",
+    "toml_string",
+]
+
+
+def find_project() -> Path | None:
+    """The top folder of the project that the working folder is in."""
+    return find_root(Path.cwd().resolve())
+
+
+def current_project() -> Path:
+    """As `find_project`, but it is an error to be in none."""
+    return require_root(Path.cwd().resolve())
+
+
+def read_config(root: Path) -> Table:
+    """The project's baker.toml. An extension checks its own section."""
+    return read_toml(root / CONFIG_FILE, CONFIG_FILE)
+
+
+def read_toml(path: Path, label: str) -> Table:
+    """A missing file reads as an empty one. Errors call the file `label`."""
+    with in_file(label):
+        return Table.parse(label, read_bytes(path) or b"")
+
+
+def toml_string(text: str) -> str:
+    return quote(text)
+
+
+def toml_section(name: str, values: dict[str, Any]) -> str:
+    return put("", (name,), values)
