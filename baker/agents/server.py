@@ -16,6 +16,8 @@ class Server(NamedTuple):
     env: Mapping[str, str]
     url: str
     headers: Mapping[str, str]
+    # Fingerprints of values that only look like secrets.
+    not_secret: tuple[str, ...] = ()
 
     def texts(self) -> list[str]:
         return [self.command, *self.args, *self.env.values(), self.url, *self.headers.values()]

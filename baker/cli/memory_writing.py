@@ -44,7 +44,7 @@ def run_add(arguments: Namespace) -> int:
     new = NewNote(arguments.title, body, kind, tags, source, confidence, arguments.summary)
 
     def edits_for(vault: Vault) -> tuple[list[Note], list[Edit]]:
-        note, edits = add_note(vault, new)
+        note, edits = add_note(vault, new, overrule=arguments.not_secret)
         return [note], edits
 
     vault, [note] = _apply_at_once(arguments, "Added", edits_for)
@@ -68,7 +68,8 @@ def run_promote(arguments: Namespace) -> int:
     root = require_root(Path.cwd().resolve())
     recover_first(root, mode)
     project, personal = Vault(root), Vault(None)
-    note, edits = promote_note(project, personal, project.find(_from_here(arguments.note)))
+    path = project.find(_from_here(arguments.note))
+    note, edits = promote_note(project, personal, path, overrule=arguments.not_secret)
     with redirect_stdout(sys.stderr if mode.json else sys.stdout):
         status = review(_plan(root, edits), mode._replace(json=False))
     if mode.json:

@@ -10,7 +10,7 @@ from baker.memory import frontmatter, index
 from baker.memory.names import fold, slug_of, stem_of
 from baker.memory.note import Note, read_note
 from baker.memory.vault import Vault
-from baker.redact import find_secrets
+from baker.redact import labels_by_fingerprint
 
 
 class Edit(NamedTuple):
@@ -31,7 +31,7 @@ class NewNote(NamedTuple):
     summary: str
 
 
-def add_note(vault: Vault, new: NewNote) -> tuple[Note, list[Edit]]:
+def add_note(vault: Vault, new: NewNote, *, overrule: bool) -> tuple[Note, list[Edit]]:
     _check(new)
     title, today = " ".join(new.title.split()).removeprefix("# "), date.today().isoformat()
     if not (slug := slug_of(title)):
@@ -49,7 +49,11 @@ def add_note(vault: Vault, new: NewNote) -> tuple[Note, list[Edit]]:
     body = to_lf(new.body).strip("\n").removeprefix(f"# {title}\n").strip("\n").rstrip()
     text = frontmatter.with_fields(f"# {title}\n" + f"\n{body}\n" * bool(body), fields)
     note = Note(f"{vault.folder_for(new.kind)}/{slug}.md", text)
-    return note, [Edit(vault, note.path, text.encode()), list_in_index(vault, note, new.summary)]
+    note = screen_for_secrets(note, new.summary, new.source, *new.tags, overrule=overrule)
+    return note, [
+        Edit(vault, note.path, note.text.encode()),
+        list_in_index(vault, note, new.summary),
+    ]
 
 
 def verify_note(vault: Vault, path: str) -> tuple[Note, Edit]:
@@ -72,19 +76,27 @@ def refuse_namesake(vault: Vault, slug: str) -> None:
             raise BakerError("a note of this name exists", remedy, path=vault.label(path))
 
 
-def refuse_secrets(*texts: str) -> None:
-    for text in texts:
-        for secret in find_secrets(text):
-            remedy = "Name the variable or the file that holds it instead. Nothing was written."
-            raise BakerError(f"the note holds a secret ({secret.label})", remedy)
+def screen_for_secrets(note: Note, summary: str, *as_typed: str, overrule: bool) -> Note:
+    """Refuse what looks like a secret, or record in the note that a person overruled it."""
+    texts = [note.text, index.line_for(note, summary), *as_typed]
+    labels = labels_by_fingerprint(texts, note.overruled)
+    if not labels:
+        return note
+    if not overrule:
+        cause = f"the note holds a secret ({', '.join(dict.fromkeys(labels.values()))})"
+        remedy = (
+            "Name the variable or the file that holds it instead. "
+            "If it is no secret, add --not-secret. Nothing was written."
+        )
+        raise BakerError(cause, remedy)
+    fingerprints = frontmatter.scalar(" ".join([*note.overruled, *labels]))
+    return Note(note.path, frontmatter.with_fields(note.text, {"not_secret": fingerprints}))
 
 
 def _check(new: NewNote) -> None:
-    texts = [new.title, new.body, new.source, new.summary, *new.tags]
-    whole = "".join(texts)
+    whole = "".join([new.title, new.body, new.source, new.summary, *new.tags])
     if len(whole.encode(errors="replace")) > SIZE_LIMIT - 1000:
         cause = f"the note is over the limit of {SIZE_LIMIT // MEGABYTE} MB"
         raise BakerError(cause, "Keep a note under 200 words.")
     if any((c < " " and c not in "\t\r\n") or "\ud800" <= c <= "\udfff" for c in set(whole)):
         raise BakerError("the note holds control characters, or is not UTF-8", "Give plain text.")
-    refuse_secrets(*texts)

@@ -88,6 +88,11 @@ class Note:
     def aliases(self) -> list[str]:
         return self.values("aliases") + self.values("alias")
 
+    @property
+    def overruled(self) -> tuple[str, ...]:
+        """Fingerprints of values that only look like secrets."""
+        return tuple(self.value("not_secret").replace(",", " ").split())
+
     def values(self, key: str) -> list[str]:
         return frontmatter.texts_in((self.fields or {}).get(key))
 
@@ -151,11 +156,11 @@ def describe(vault: Vault, note: Note) -> dict[str, Any]:
         "slug": stem_of(note.path),
         "path": vault.label(note.path),
         "scope": vault.scope,
-        "title": redact(note.title),
+        "title": redact(note.title, note.overruled),
         "type": note.kind,
         "tags": note.tags,
         **{key: day and day.isoformat() for key, day in dates.items()},
-        "source": redact(note.value("source")) or None,
+        "source": redact(note.value("source"), note.overruled) or None,
         "confidence": note.value("confidence").lower() or None,
         "stale": note.is_stale,
     }

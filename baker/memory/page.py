@@ -50,5 +50,5 @@ def _entry(graph: Graph, note: Note, renderer: MarkdownIt) -> dict[str, Any]:
         changes.append((max(link.start, note.body_start), link.end, shown))
     text = index.splice(note.text, (change for change in changes if change[0] < change[1]))
     body = Note(note.path, text[note.body_start :], has_fields=False).body
-    html = renderer.render(redact(body))
+    html = renderer.render(redact(body, note.overruled))
     return describe(graph.vault, note) | {"html": html, "links": sorted(set(linked))}

@@ -3,7 +3,7 @@
 from baker.errors import in_file
 from baker.formats.text import Text, read_bytes
 from baker.memory import frontmatter, index
-from baker.memory.edits import Edit, list_in_index, refuse_namesake, refuse_secrets
+from baker.memory.edits import Edit, list_in_index, refuse_namesake, screen_for_secrets
 from baker.memory.graph import Graph
 from baker.memory.links import Link
 from baker.memory.names import stem_of
@@ -11,18 +11,21 @@ from baker.memory.note import Note, read_note
 from baker.memory.vault import GLOBAL, Vault
 
 
-def promote_note(project: Vault, personal: Vault, path: str) -> tuple[Note, list[Edit]]:
+def promote_note(
+    project: Vault, personal: Vault, path: str, *, overrule: bool
+) -> tuple[Note, list[Edit]]:
     note, graph = read_note(project, path), Graph(project)
+    summary = _summary(graph, path)
     with in_file(project.label(path)):
-        refuse_secrets(note.text)
         refuse_namesake(personal, stem_of(path))
         text, attachments = _for_the_global_memory(note, graph, Graph(personal))
         text = frontmatter.with_fields(text, {"scope": GLOBAL})
-    moved = Note(f"{personal.folder_for(note.kind)}/{path.rpartition('/')[2]}", text)
+        moved = Note(f"{personal.folder_for(note.kind)}/{path.rpartition('/')[2]}", text)
+        moved = screen_for_secrets(moved, summary, overrule=overrule)
     return moved, [
-        Edit(personal, moved.path, Text(text, project.read(path).bom).encode()),
+        Edit(personal, moved.path, Text(moved.text, project.read(path).bom).encode()),
         *attachments,
-        list_in_index(personal, moved, _summary(graph, path)),
+        list_in_index(personal, moved, summary),
         *filter(None, (_without_links(page, note, graph) for page in graph.pages.values())),
         Edit(project, path, None),
     ]

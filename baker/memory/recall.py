@@ -63,7 +63,7 @@ def excerpt(note: Note, query: str, length: int = 200) -> str:
     from baker.redact import redact
 
     terms = _terms(query)
-    paragraphs = re.split(r"\n\s*\n", redact(note.body))
+    paragraphs = re.split(r"\n\s*\n", redact(note.body, note.overruled))
     best = max(paragraphs, key=lambda text: sum(term in fold(text) for term in terms))
     text = " ".join(best.split())
     return text if len(text) <= length else f"{text[:length]}…"

@@ -13,13 +13,13 @@ from baker.redact.protocols import find_protocol_credentials
 from baker.redact.secret import Secret
 from baker.redact.shapes import find_shapes
 
-__all__ = ["Secret", "find_secrets", "redact"]
+__all__ = ["Secret", "find_secrets", "labels_by_fingerprint", "redact"]
 
 _MAX_PASSES = 5
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """The secrets in `text`, in order and without overlap."""
+def find_secrets(text: str, overruled: tuple[str, ...] = ()) -> list[Secret]:
+    """The secrets in `text`, in order and without overlap, except overruled fingerprints."""
     # U+0130 is the one character whose lower case is longer, which would shift every offset.
     lowered = text.replace("\u0130", "I").lower()
     found = [
@@ -35,14 +35,24 @@ def find_secrets(text: str) -> list[Secret]:
             merged[-1].end = max(merged[-1].end, secret.end)
         else:
             merged.append(secret)
+    if overruled:
+        return [secret for secret in merged if secret.fingerprint(text) not in overruled]
     return merged
 
 
-def redact(text: str) -> str:
+def labels_by_fingerprint(texts: list[str], overruled: tuple[str, ...] = ()) -> dict[str, str]:
+    return {
+        secret.fingerprint(text): secret.label
+        for text in texts
+        for secret in find_secrets(text, overruled)
+    }
+
+
+def redact(text: str, overruled: tuple[str, ...] = ()) -> str:
     """Replace each secret with a marker. Shorten text afterwards: a cut can disguise a secret."""
     # A marker changes its neighbours' context, which can expose a secret glued to the first.
     for _ in range(_MAX_PASSES):
-        if not (secrets := find_secrets(text)):
+        if not (secrets := find_secrets(text, overruled)):
             break
         text = _replace(text, secrets)
     return text

@@ -35,6 +35,7 @@ _AMBIGUOUS_ENDINGS = words("key pat auth credential credentials")
 _SWITCH_OPENINGS = words("no use with without ask show hide skip require prompt")
 # What makes a key public or an index, and a token a cursor or a unit of text.
 _HARMLESS_QUALIFIERS = {
+    "secret": words("not"),
     "key": words("public pub publishable site cache foreign sort partition idempotency gpg host"),
     "token": words(
         "page next continuation cancellation progress bos eos pad unk sep cls mask stop start end"

@@ -17,6 +17,14 @@ class Secret:
     def marker(self) -> str:
         return f"{MARKER_OPENING}{self.label}]"
 
+    def fingerprint(self, text: str) -> str:
+        """Names this value in `text` without showing it, so that a person can overrule it."""
+        from hashlib import sha256
+
+        # A teammate's checkout may have other line ends.
+        value = " ".join(text[self.start : self.end].split())
+        return sha256(value.encode(errors="replace")).hexdigest()[:10]
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Secret):
             return NotImplemented

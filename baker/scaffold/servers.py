@@ -1,5 +1,6 @@
 """The `[[mcp]]` tables of baker.toml and of recipes."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +16,7 @@ _OTHER_VARIABLE = r"\$\{[^}]*\}?|\$[A-Za-z_]\w*|\{(?:env|file):[^}]*\}"
 def read_servers(parent: Table, *other_keys: str) -> Iterator[Server]:
     names = set()
     for table in parent.tables("mcp"):
-        table.allow_only(*_KEYS, *other_keys)
+        table.allow_only(*_KEYS, "not_secret", *other_keys)
         server = _read_server(table)
         if server.name in names:
             raise table.error("name", f"a second server is named '{server.name}'", "Rename one.")
@@ -24,7 +25,7 @@ def read_servers(parent: Table, *other_keys: str) -> Iterator[Server]:
 
 
 def as_table(server: Server) -> dict[str, Any]:
-    fields = {**server._asdict(), "args": list(server.args)}
+    fields = {**server._asdict(), "args": list(server.args), "not_secret": list(server.not_secret)}
     return {key: value for key, value in fields.items() if value}
 
 
@@ -35,9 +36,22 @@ def foreign_variable(text: str) -> str | None:
 
 def literal_secret(server: Server) -> str | None:
     """What kind of secret the server spells out, if any."""
+    return ", ".join(dict.fromkeys(secrets_in(server).values())) or None
+
+
+def secret_remedy(server: Server) -> str:
+    fingerprints = json.dumps([*server.not_secret, *secrets_in(server)])
+    return (
+        "Write ${NAME} in its place and set NAME in your environment. "
+        f"If it is no secret, put not_secret = {fingerprints} in the server's [[mcp]] table."
+    )
+
+
+def secrets_in(server: Server) -> dict[str, str]:
+    """The label of each secret that is not overruled, by its fingerprint."""
     import shlex
 
-    from baker.redact import find_secrets
+    from baker.redact import labels_by_fingerprint
 
     texts = [
         shlex.join([server.command, *server.args]),
@@ -46,7 +60,7 @@ def literal_secret(server: Server) -> str | None:
         *(f"{name}={value}" for name, value in server.env.items()),
         *(f"{name}: {value}" for name, value in server.headers.items()),
     ]
-    return next((secret.label for text in texts for secret in find_secrets(text)), None)
+    return labels_by_fingerprint(texts, server.not_secret)
 
 
 def _read_server(table: Table) -> Server:
@@ -57,6 +71,7 @@ def _read_server(table: Table) -> Server:
         env=table.string_map("env"),
         url=table.string("url", "").strip(),
         headers=table.string_map("headers"),
+        not_secret=table.strings("not_secret"),
     )
     if not server.name or not server.name.isprintable() or "${" in server.name:
         raise table.error("name", "a server's name must be plain text", "Correct it.")

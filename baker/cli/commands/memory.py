@@ -37,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-n", "--limit", metavar="N", type=int, default=5, help="how many notes (default: 5)")
     commands["verify"].add_argument("notes", metavar="NOTE", nargs="+", help="a slug or a path")
     commands["promote"].add_argument("note", metavar="NOTE", help="a slug or a path")
+    for name in ("add", "promote"):
+        meaning = "record that what looks like a secret in this note is none"
+        commands[name].add_argument("--not-secret", action="store_true", help=meaning)
     options.add_dry_run(commands["promote"])
     options.add_diff(commands["promote"])
     options.add_yes(commands["promote"])

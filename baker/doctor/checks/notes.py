@@ -28,12 +28,20 @@ def check(subject: Subject) -> Iterator[Finding]:
     yield from map(rules.NOTE_UNREADABLE.about, vault.problems)
     for path, note in memory.notes.items():
         yield from check_note(vault.label(path), note)
+    # The index and the log quote notes, so what any note overrules holds for them.
+    in_any_note = tuple(value for note in memory.notes.values() for value in note.overruled)
     for path in vault.files:
         page = memory.pages.get(path)
         is_text = path.lower().endswith((".md", ".txt", ".canvas"))
         text = page.text if page else subject.text(vault.label(path)) if is_text else ""
-        for secret in find_secrets(text):
-            fix = "Name the variable that holds it instead. If it was ever committed, revoke it."
+        overruled = memory.notes[path].overruled if path in memory.notes else in_any_note
+        for secret in find_secrets(text, overruled):
+            whose = "the note's" if path in memory.notes else "any note's"
+            fix = (
+                "Name the variable that holds it instead. If it was ever committed, revoke it. "
+                f"If it is no secret, list {secret.fingerprint(text)} under `not_secret` "
+                f"in {whose} frontmatter."
+            )
             place = vault.label(path), line_at(text, secret.start)
             yield rules.SECRET_IN_MEMORY.at(*place, f"this holds a secret ({secret.label})", fix)
 

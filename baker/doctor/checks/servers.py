@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from baker.agents import MCP_FILES
@@ -12,7 +13,7 @@ from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.redact import find_secrets
 from baker.scaffold.mcp_import import translate
-from baker.scaffold.servers import literal_secret
+from baker.scaffold.servers import literal_secret, secrets_in
 from baker.scaffold.units import Address, Kind
 
 # A variable in a form that this file's reader leaves as it is or empties, and the right form.
@@ -36,16 +37,29 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield rules.MCP_INVALID.at(path, subject.line_of(path, key), message, "Correct it.")
             continue
         for name, entry in entries.items():
-            unit = generated.get(Address(path, Kind.SERVER, (key, name)))
+            address = Address(path, Kind.SERVER, (key, name))
+            unit = generated.get(address)
             if not (unit and unit.payload == entry):
                 line = subject.line_of(path, f'"{name}"', f".{name}", name)
-                yield from _check_entry(path, line, name, entry)
+                yield from _check_entry(path, line, name, entry, _overruled(subject, address))
 
 
-def _check_entry(path: str, line: int | None, name: str, entry: Any) -> Iterator[Finding]:
+def _overruled(subject: Subject, address: Address) -> tuple[str, ...]:
+    """What baker itself wrote into an entry is judged in baker.toml or the recipe, not here."""
+    records = subject.survey.ledger.lock.records if subject.survey else ()
+    for record in records:
+        if record.address == address:
+            with suppress(AttributeError, TypeError, ValueError):
+                return tuple(secrets_in(translate(address.key[-1], json.loads(record.text))))
+    return ()
+
+
+def _check_entry(
+    path: str, line: int | None, name: str, entry: Any, overruled: tuple[str, ...]
+) -> Iterator[Finding]:
     fault = fix = ""
     try:
-        secret = literal_secret(translate(name, entry))
+        secret = literal_secret(translate(name, entry)._replace(not_secret=overruled))
         rest = {key: entry[key] for key in ("oauth", "auth", "settings") if key in entry}
     except (AttributeError, TypeError, ValueError):
         secret, rest = None, entry
@@ -54,7 +68,10 @@ def _check_entry(path: str, line: int | None, name: str, entry: Any) -> Iterator
     text = json.dumps(entry, default=str)
     if secret := secret or next((s.label for s in find_secrets(json.dumps(rest, default=str))), ""):
         message = f"the server '{name}' holds a literal secret ({secret})"
-        remedy = "Use a variable. If the secret was ever committed, revoke it."
+        remedy = (
+            "Use a variable. If the secret was ever committed, revoke it. "
+            "If it is no secret, move the server to baker.toml, where you can say so."
+        )
         yield rules.SECRET_IN_MCP.at(path, line, message, remedy)
     wrong_form, right_form = _WRONG_VARIABLES.get(path, (r"(?!)", ""))
     if not fault and path == ".mcp.json" and "url" in entry and "type" not in entry:
