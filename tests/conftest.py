@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("helpers", "recordings")
 
-from helpers import PersonalRecipe, Project  # noqa: E402
+import warm  # noqa: E402
+from helpers import BAKER, PersonalRecipe, Project  # noqa: E402
 
 from baker.agents import AGENTS  # noqa: E402
 
@@ -24,6 +25,18 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--skip-nothing", action="store_true", help="fail where a program is missing")
+    parser.addoption("--cold", action="store_true", help="start a new interpreter for each command")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked `slow`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("slow"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    return item.get_closest_marker("slow") is not None
 
 
 def pytest_runtest_setup(item):
@@ -33,10 +46,23 @@ def pytest_runtest_setup(item):
             verdict(f"{mark.args[0]} is not installed")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def warm_starts(pytestconfig):
+    if pytestconfig.getoption("cold") or not warm.IS_POSSIBLE:
+        yield
+        return
+    with warm.warm_python() as python:
+        BAKER[0] = python
+        yield
+
+
 @pytest.fixture(scope="session")
-def shared_cache(tmp_path_factory):
-    """Most tests render the same thing, and a render takes a second."""
-    return tmp_path_factory.mktemp("cache")
+def shared_cache(tmp_path_factory, worker_id):
+    """Most tests render the same thing, so all the workers of a run share one cache."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own if worker_id == "master" else own.parent) / "cache"
+    cache.mkdir(exist_ok=True)
+    return cache
 
 
 @pytest.fixture(scope="session")

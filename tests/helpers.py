@@ -7,7 +7,10 @@ import tomllib
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-BAKER = [sys.executable, "-P", "-m", "baker"]
+# For a test about start-up, signals or a terminal: a new interpreter.
+COLD_BAKER = (sys.executable, "-P", "-m", "baker")
+# conftest.py puts a warm `python` first, where it can.
+BAKER = list(COLD_BAKER)
 
 
 class Folder:

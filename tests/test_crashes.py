@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import BAKER
 
 from baker.cli.main import main
 
@@ -14,7 +15,7 @@ SWITCH = ("sync", "-y", "-r", "laravel")
 
 
 def run_with_fault(project, fault, count, arguments):
-    command = [*INJECTOR, fault, str(count), *arguments]
+    command = [BAKER[0], "-P", INJECTOR[1], fault, str(count), *arguments]
     return subprocess.run(command, cwd=project.root, capture_output=True, text=True)
 
 

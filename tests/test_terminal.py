@@ -4,7 +4,7 @@ import os
 
 import pexpect
 import pytest
-from helpers import BAKER, Project
+from helpers import COLD_BAKER, Project
 
 DOWN, ENTER = "\x1b[B", "\r"
 
@@ -16,8 +16,8 @@ def terminal():
     def start(project, *arguments, **variables):
         env = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"} | variables
         child = pexpect.spawn(
-            BAKER[0],
-            [*BAKER[1:], *arguments],
+            COLD_BAKER[0],
+            [*COLD_BAKER[1:], *arguments],
             cwd=project.root,
             env=env,
             encoding="utf-8",

@@ -3,7 +3,7 @@ import os
 
 import pexpect
 import pytest
-from helpers import BAKER
+from helpers import COLD_BAKER
 
 from baker_oven.ui.board import Board
 
@@ -49,7 +49,9 @@ def test_watching_an_agent_from_a_real_terminal(bakery, executor, leave):
     bakery.wait_for_act(key)
     variables = os.environ | {"TERM": "xterm-256color"}
 
-    with pexpect.spawn(BAKER[0], [*BAKER[1:], "ui"], cwd=bakery.project.root, env=variables) as ui:
+    with pexpect.spawn(
+        COLD_BAKER[0], [*COLD_BAKER[1:], "ui"], cwd=bakery.project.root, env=variables
+    ) as ui:
         ui.expect("Cart", timeout=60)
         ui.send("w")
         ui.expect("Waiting for a go")
