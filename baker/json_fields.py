@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     Record = dict[str, Any]
+else:
+    Record = dict
 
 
 def parse(data: bytes | bytearray | str) -> Record:

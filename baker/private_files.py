@@ -8,12 +8,8 @@ from __future__ import annotations
 import json
 import os
 
-from baker.json_fields import parse
+from baker.json_fields import Record, parse
 from baker.places import home_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from baker.json_fields import Record
 
 CHECKPOINTS = ".baker/checkpoints"
 _SIZE_LIMIT = 1024 * 1024

@@ -15,12 +15,8 @@ from baker.project.root import require_root
 _SKIPS_SHOWN = 5
 
 
-def known_agent(name: str) -> str:
-    return agent_named(name).name
-
-
 def gather_here(source: str | None) -> Handoff:
-    agent = source and known_agent(source)
+    agent = agent_named(source).name if source else None
     root = require_root(Path.cwd())
     repository = RepositoryState(str(root))
     search = Search(str(root), agent)
@@ -37,7 +33,7 @@ def require_something(handoff: Handoff, source: str | None) -> None:
         remedy = "If the agent uses another folder, list it under [transcripts] in config.toml."
         raise BakerError("there is nothing to hand over", f"{remedy} baker looked in:{places}")
     if source and not handoff.found:
-        warning(f"no session of {source} was found, so the brief comes from the other layers.")
+        warning(f"no session of {source} was found, so the brief comes from the other sources.")
 
 
 def keep(handoff: Handoff, brief: Brief) -> str | None:

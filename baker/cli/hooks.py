@@ -5,66 +5,78 @@ Exit code 2 makes several agents rerun the model in a loop.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
+from baker.continuity.pipes import read_payload
+from baker.json_fields import Record, parse
 from baker.places import CONFIG_FILE, project_folder
+from baker.transcripts import read_event
+from baker.transcripts.event import working_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
-
-    from baker.transcripts.event import Event
 
 _FLAGS = ("-q", "--quiet", "--hook")
 _OPTIONS = ("--agent", "-C")
 
 
 def run_hook(command: str, argv: list[str]) -> NoReturn:
+    # The process is too short-lived for a collection to be worth its time.
+    gc.disable()
     failures: list[str] = []
     root = None
     try:
         try:
-            event, root = _read_invocation(command, argv, failures)
+            options, payload = _read_invocation(command, argv, failures)
+            root = _find_project(options, payload)
+            agent = options.get("--agent", "").lower()
             if root and not _hooks_are_off(root):
-                (_checkpoint if command == "checkpoint" else _pick_up)(root, event, failures)
+                if command == "checkpoint":
+                    _checkpoint(root, payload, agent, failures)
+                else:
+                    _pick_up(root, payload, agent)
         except Exception as error:
             failures.append(f"{type(error).__name__}: {error}")
-        for failure in failures if root else ():
+        if root and failures:
             from baker.continuity.hook_log import log_failure
 
-            log_failure(str(root), f"{command}: {failure}")
+            for failure in failures:
+                log_failure(root, f"{command}: {failure}")
     finally:
-        # Also leaves behind a thread that is still waiting on an open pipe.
+        # Unlike sys.exit, this also ends a thread that is still waiting on an open pipe.
         os._exit(0)
 
 
 def _read_invocation(
     command: str, argv: list[str], failures: list[str]
-) -> tuple[Event, str | None]:
-    from baker.continuity.pipes import read_payload
-    from baker.json_fields import parse
-    from baker.transcripts.event import Event
-
+) -> tuple[dict[str, str], Record]:
+    """The options, and the payload, which comes as an argument or on standard input."""
     options = {}
-    payload: str | bytes = ""
+    data: str | bytes = ""
     words = iter(argv)
     for word in words:
         name, _, value = word.partition("=")
         if name in _OPTIONS:
             options[name] = value or next(words, "")
         elif word.startswith("{"):
-            payload = word
+            data = word
         elif word not in (command, *_FLAGS):
             failures.append(f"unexpected argument {word}")
-    payload = payload or read_payload()
-    if not (parsed := parse(payload)) and payload.strip() not in ("", b"", b"{}", "{}"):
+    data = data or read_payload()
+    payload = parse(data)
+    if not payload and data.strip() not in ("", b"", "{}", b"{}"):
         failures.append("the payload is not a JSON object")
-    event = Event(parsed, options.get("--agent", "").lower())
+    return options, payload
+
+
+def _find_project(options: dict[str, str], payload: Record) -> str | None:
     # The agent's own folder comes first: some run their hooks from elsewhere.
-    folders = [options["-C"]] if "-C" in options else [event.folder, "."]
+    folders = [options["-C"]] if "-C" in options else [working_folder(payload), "."]
     roots = (project_folder(folder) for folder in folders if os.path.isdir(folder))
-    return event, next(filter(None, roots), None)
+    return next(filter(None, roots), None)
 
 
 def _hooks_are_off(root: str) -> bool:
@@ -77,20 +89,21 @@ def _hooks_are_off(root: str) -> bool:
     return any(line.translate(None, b" \t\"'").startswith(b"hooks=none") for line in lines)
 
 
-def _checkpoint(root: str, event: Event, failures: list[str]) -> None:
-    if event.is_housekeeping:
-        return
+def _checkpoint(root: str, payload: Record, agent: str, failures: list[str]) -> None:
     from baker.continuity.repository import RepositoryState
 
+    # git starts first, and works while the rest is imported and the transcript is read.
     repository = RepositoryState(root)
     from baker.continuity.checkpoints import save_checkpoint, session_of
 
-    save_checkpoint(root, event, session_of(root, event, failures), repository)
+    event = read_event(payload, agent)
+    if not event.is_housekeeping:
+        save_checkpoint(root, event, session_of(root, event, failures), repository)
 
 
-def _pick_up(root: str, event: Event, failures: list[str]) -> None:
+def _pick_up(root: str, payload: Record, agent: str) -> None:
     if not os.environ.get("BAKER_RUN"):
         from baker.continuity.pick_up import pick_up
 
-        sys.stdout.buffer.write(pick_up(root, event).encode())
+        sys.stdout.buffer.write(pick_up(root, read_event(payload, agent)).encode())
         sys.stdout.flush()

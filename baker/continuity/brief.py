@@ -1,7 +1,7 @@
 """Word a handoff for the agent who receives it."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from baker.agents import AGENTS
@@ -9,15 +9,17 @@ from baker.continuity import brief_marks
 from baker.continuity.excerpt import shorten
 from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import short_id
-from baker.continuity.hot_note import HOT_NOTE
-from baker.continuity.task import EARLIER_BRIEF, Task
+from baker.continuity.hot_note import HOT_NOTE, HotNote
+from baker.continuity.task import Task
 from baker.transcripts.session import COMPLETED, FINISHED, IN_PROGRESS, LIMIT, Session
 
-# Claude and Codex cut a start hook's text at about 10,000 characters.
+# Some agents cut a start hook's text at about 10,000 characters.
 LENGTH_LIMIT = 9000
+# A note this much older than the session is flagged.
 _STALE_SECONDS = 120
+# A session this recent may still be running.
 _RECENT_SECONDS = 120
-# Characters for texts, and entries for lists.
+# The room that each part gets: characters for a text, entries for a list.
 _ROOM = {
     "request": 6000,
     "corrections": 20,
@@ -81,7 +83,7 @@ def _sections(handoff: Handoff, room: dict[str, int]) -> Iterator[str]:
         yield from _what_the_user_wants(task, found.source, room)
     if note := handoff.hot_note:
         heading = f"## From {HOT_NOTE} (written by an agent, {clock(note.updated)})"
-        yield "\n".join([heading, *_doubts_about_note(handoff), _quote(note.text, room["note"])])
+        yield "\n".join([heading, *_doubts_about(note, handoff), _quote(note.text, room["note"])])
     if found and task:
         yield from _progress(task, found.source, room)
     if handoff.git:
@@ -99,16 +101,18 @@ def _situation(session: Session) -> str:
     when = f" at {clock(session.updated)}" if session.updated else ""
     if session.ending == FINISHED:
         return f"{opening} finished its last turn{when}."
-    if session.ending != LIMIT:
-        is_recent = time.time() - session.updated < _RECENT_SECONDS
-        text = f"{opening} stopped in mid-turn{when}." + " It may still be running." * is_recent
-    elif session.resets_at:
-        verb = "resets" if session.resets_at > time.time() else "was due to reset"
-        text = f"{opening} hit a usage limit{when}. The limit {verb} at {clock(session.resets_at)}."
-    else:
+    if session.ending == LIMIT:
         text = f"{opening} hit a usage limit{when}."
-    has_news = session.ending_detail and not session.resets_at
-    return f"{text}\n{_quote(session.ending_detail, 200)}" if has_news else text
+    else:
+        text = f"{opening} stopped in mid-turn{when}."
+        if time.time() - session.updated < _RECENT_SECONDS:
+            text += " It may still be running."
+    if session.ending == LIMIT and session.resets_at:
+        verb = "resets" if session.resets_at > time.time() else "was due to reset"
+        text += f" The limit {verb} at {clock(session.resets_at)}."
+    if session.ending_detail and not session.resets_at:
+        text += f"\n{_quote(session.ending_detail, 200)}"
+    return text
 
 
 def _what_the_user_wants(task: Task, source: str, room: dict[str, int]) -> Iterator[str]:
@@ -116,24 +120,25 @@ def _what_the_user_wants(task: Task, source: str, room: dict[str, int]) -> Itera
         origin = _origin(task, "request", source)
         yield f"{brief_marks.REQUEST_HEADING} ({origin})\n{_quote(task.request, room['request'])}"
     if task.corrections:
-        *earlier, last = task.corrections
-        shown = earlier[-room["corrections"] :]
-        omitted = [f"({len(earlier) - len(shown)} earlier ones are left out.)"] * (shown != earlier)
-        quotes = [f"The user said:\n{_quote(text, room['correction'])}" for text in shown]
-        question = [f"The agent said:\n{_quote(task.question, room['reply'] // 2)}"]
-        unanswered = "" if task.replies else ", which got no reply"
-        last_word = f"The last thing the user said{unanswered}:\n{_quote(last, room['last_word'])}"
         heading = f"## Later messages ({source}; the user's later word wins)"
-        yield (
-            heading
-            + "\n"
-            + "\n\n".join([*omitted, *quotes, *question * bool(task.question), last_word])
-        )
+        yield heading + "\n" + "\n\n".join(_later_messages(task, room))
 
 
-def _doubts_about_note(handoff: Handoff) -> Iterator[str]:
-    note, branch = handoff.hot_note, handoff.git and handoff.git["branch"]
-    assert note
+def _later_messages(task: Task, room: dict[str, int]) -> Iterator[str]:
+    *earlier, last = task.corrections
+    shown = earlier[-room["corrections"] :]
+    if len(shown) < len(earlier):
+        yield f"({len(earlier) - len(shown)} earlier ones are left out.)"
+    for text in shown:
+        yield f"The user said:\n{_quote(text, room['correction'])}"
+    if task.question:
+        yield f"The agent said:\n{_quote(task.question, room['reply'] // 2)}"
+    unanswered = "" if task.replies else ", which got no reply"
+    yield f"The last thing the user said{unanswered}:\n{_quote(last, room['last_word'])}"
+
+
+def _doubts_about(note: HotNote, handoff: Handoff) -> Iterator[str]:
+    branch = handoff.git["branch"] if handoff.git else None
     if handoff.found and note.updated < handoff.found.session.updated - _STALE_SECONDS:
         yield f"It is older than the {handoff.found.source}, which wins where they differ."
     if note.branch and branch and note.branch != branch:
@@ -149,16 +154,11 @@ def _progress(task: Task, source: str, room: dict[str, int]) -> Iterator[str]:
     if task.todos:
         open_ones = [todo for todo in task.todos if todo[0] != COMPLETED]
         todos = task.todos if len(task.todos) <= room["todos"] else open_ones or task.todos
-        lines = (
-            f"[{'x' if status == COMPLETED else ' '}] {text}"
-            + " (started)" * (status == IN_PROGRESS)
-            for status, text in todos
-        )
+        lines = [_todo_line(status, text) for status, text in todos]
         yield heading("The agent's to-do list", "todos") + _list(lines, room, "todos")
     if task.files:
-        yield heading("Files it edited, newest first", "files") + _list(
-            task.files[::-1], room, "files"
-        )
+        files = _list(task.files[::-1], room, "files")
+        yield heading("Files it edited, newest first", "files") + files
     if failure := task.failure:
         output = _quote(failure.output, room["output"], keep_end=True) if failure.output else ""
         command = _quote(f"$ {failure.command}", 2 * room["line"])
@@ -167,6 +167,12 @@ def _progress(task: Task, source: str, room: dict[str, int]) -> Iterator[str]:
     if task.replies:
         replies = "\n\n".join(_quote(reply, room["reply"]) for reply in task.replies)
         yield heading("Its last words", "replies") + replies
+
+
+def _todo_line(status: str, text: str) -> str:
+    if status == COMPLETED:
+        return f"[x] {text}"
+    return f"[ ] {text} (started)" if status == IN_PROGRESS else f"[ ] {text}"
 
 
 def _repository(handoff: Handoff, git: dict[str, Any], room: dict[str, int]) -> str:
@@ -183,13 +189,14 @@ def _repository(handoff: Handoff, git: dict[str, Any], room: dict[str, int]) -> 
     last = f"Last commit:\n> {commit['id']} {commit['subject']}" if commit else "No commits yet."
     text = f"## Repository (git, just now)\n{' '.join(lines)} {last}"
     if git["changed"]:
-        changes = [
-            f"{f['status']} {f['path']}"
-            + (f" (+{f['added']} -{f['removed']})" * (f["added"] is not None))
-            for f in git["files"]
-        ]
+        changes = [_change_line(file) for file in git["files"]]
         text += f"\nUncommitted:\n{_list(changes, room, 'changes', git['changed'])}"
     return text
+
+
+def _change_line(file: dict[str, Any]) -> str:
+    line = f"{file['status']} {file['path']}"
+    return line if file["added"] is None else f"{line} (+{file['added']} -{file['removed']})"
 
 
 def _first_move(handoff: Handoff) -> str:
@@ -213,11 +220,11 @@ def _first_move(handoff: Handoff) -> str:
 
 
 def _origin(task: Task, field: str, source: str) -> str:
-    return EARLIER_BRIEF if field in task.inherited else source
+    return "last brief" if field in task.inherited else source
 
 
 def _quote(text: str, limit: int, *, keep_end: bool = False) -> str:
-    """No quoted line can pass for one of the brief's own. The marks count against `limit`."""
+    """Start each line with >, so that none can pass for the brief's own. `limit` includes those."""
     length = limit
     while True:
         lines = shorten(text, length, keep_end=keep_end).split("\n")
@@ -227,8 +234,10 @@ def _quote(text: str, limit: int, *, keep_end: bool = False) -> str:
         length = length * limit // len(quoted) - 1
 
 
-def _list(entries: Iterable[str], room: dict[str, int], kind: str, total: int = 0) -> str:
-    everything = list(entries)
-    lines = [f"> {shorten(entry, room['line'])}" for entry in everything[: room[kind]]]
-    more = max(total, len(everything)) - len(lines)
-    return "\n".join(lines + [f"({more} {'more' if lines else 'files'})"] * (more > 0))
+def _list(entries: list[str], room: dict[str, int], kind: str, total: int = 0) -> str:
+    """`total` is how many there are, if `entries` already lacks some."""
+    lines = [f"> {shorten(entry, room['line'])}" for entry in entries[: room[kind]]]
+    left_out = max(total, len(entries)) - len(lines)
+    if left_out:
+        lines.append(f"({left_out} more)" if lines else f"({left_out} files)")
+    return "\n".join(lines)

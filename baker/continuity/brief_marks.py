@@ -25,17 +25,20 @@ def unnest(session: Session) -> None:
     for index in reversed(range(len(messages))):
         role, text = messages[index]
         if role == USER and _NAME in text and (mark := re.search(rf"\({_NAME} (\w{{12}})\)", text)):
-            start = text.rfind(TITLE, 0, mark.start())
-            brief, _, after = text[max(start, 0) :].partition(closing_mark(mark[1]))
-            own_words = f"{text[: max(start, 0)]}\n{after}".strip()
+            start = max(text.rfind(TITLE, 0, mark.start()), 0)
+            brief, _, after = text[start:].partition(closing_mark(mark[1]))
+            own_words = f"{text[:start]}\n{after}".strip()
             session.continues = mark[1]
-            # The stored brief has more, but the text may have come from another machine.
+            # The stored task has more, but a brief from another machine is not stored here.
             session.first_request = _request_in(brief)
-            session.messages = [(USER, own_words)] * bool(own_words) + messages[index + 1 :]
+            session.messages = messages[index + 1 :]
+            if own_words:
+                session.messages.insert(0, (USER, own_words))
             return
 
 
 def _request_in(brief: str) -> str:
     section = brief.partition(f"\n{REQUEST_HEADING}")[2].partition("\n## ")[0]
     lines = [line[2:] for line in section.splitlines() if line.startswith(">")]
+    # Undo the escaping that some agents' prompts need.
     return "\n".join(lines).replace("\\@", "@")

@@ -4,39 +4,52 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Collection, Iterable, Iterator
 
 from baker.continuity.excerpt import excerpt, one_line
-from baker.continuity.stored_session import add_what_hooks_saw, dump_session, load_session, scrub
+from baker.continuity.repository import RepositoryState
+from baker.continuity.stored_session import (
+    MESSAGE_LENGTH,
+    add_what_hooks_saw,
+    dump_session,
+    load_session,
+    scrub,
+)
+from baker.json_fields import Record
 from baker.private_files import CHECKPOINTS, checkpoint_folder
-from baker.transcripts import accounts, read_session
+from baker.transcripts import read_session
+from baker.transcripts.accounts import (
+    account_folder,
+    account_holding,
+    current_account,
+    remember_account,
+)
+from baker.transcripts.event import Event
 from baker.transcripts.session import AGENT, FINISHED, LIMIT, USER, Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-    from typing import Any
-
-    from baker.continuity.repository import RepositoryState
-    from baker.transcripts.event import Event
 
 FORMAT = 1
 KEPT = 20
+_COMPARED_LENGTH = 200
 
 
 def stored_checkpoints(
-    root: str, skipped: list[str], foreign: Collection[str] = ()
-) -> Iterator[dict[str, Any]]:
-    """Newest first. `foreign` paths, from the root, are passed over."""
+    root: str, skipped: list[str], cloned: Collection[str] = ()
+) -> Iterator[Record]:
+    """Newest first, without those in `cloned`, whose paths start at the project's top."""
     folder = checkpoint_folder(root)
     if folder.is_link:
         skipped.append(f"{folder.path}: it is a link")
     for name in reversed(folder.names(".json")):
-        if f"{CHECKPOINTS}/{name}" in foreign:
+        if f"{CHECKPOINTS}/{name}" in cloned:
             continue
         if checkpoint := folder.read_state(name, FORMAT):
             yield checkpoint
         elif os.path.lexists(os.path.join(folder.path, name)):
             skipped.append(f"{folder.path}/{name}: not a checkpoint that this baker can read")
+
+
+def saved_sessions(checkpoints: Iterable[Record]) -> Iterator[Session]:
+    return filter(None, (load_session(checkpoint.get("session")) for checkpoint in checkpoints))
 
 
 def save_checkpoint(
@@ -45,9 +58,9 @@ def save_checkpoint(
     """Returns the new file, or None when nothing has changed since the last one."""
     snapshot = {
         "agent": session.agent if session else one_line(event.agent, 40),
-        "account": session.account if session else accounts.current_account(event.agent) or None,
+        "account": session.account if session else current_account(event.agent) or None,
         "git": repository.result(),
-        "session": session and dump_session(session),
+        "session": dump_session(session) if session else None,
     }
     last = next(stored_checkpoints(root, []), {})
     if all(key in last and last[key] == value for key, value in snapshot.items()):
@@ -76,62 +89,68 @@ def session_of(root: str, event: Event, failures: list[str]) -> Session | None:
         scrub(session, root)
         if saved:
             add_what_hooks_saw(session, saved)
-    elif saved or event.prompt or event.reply or event.ending or event.todos:
-        session = saved or Session(
-            event.agent, accounts.current_account(event.agent), event.session_id, root, ""
-        )
+    elif saved:
+        session = saved
+    elif event.prompt or event.reply or event.ending or event.todos:
+        session = Session(event.agent, current_account(event.agent), event.session_id, root, "")
     else:
         return None
     if _add_event(session, event, has_transcript):
-        session.updated = session.updated if has_transcript else time.time()
+        if not has_transcript:
+            session.updated = time.time()
         scrub(session, root)
     return session
 
 
 def _read_transcript(root: str, event: Event, failures: list[str]) -> Session | None:
-    if not accounts.account_folder(event.agent):
+    if not account_folder(event.agent) or not (event.transcript or event.session_id):
         return None
-    path = event.transcript and os.path.realpath(event.transcript)
-    account = (
-        accounts.account_holding(event.agent, path)
-        if path
-        else accounts.current_account(event.agent)
-    )
+    path = os.path.realpath(event.transcript) if event.transcript else ""
+    account = account_holding(event.agent, path) if path else current_account(event.agent)
     if not account:
         failures.append(f"{path} is in no folder of {event.agent}'s, so it was not read")
         return None
-    if not (path or event.session_id):
-        return None
     session = read_session(event.agent, account, root, event.session_id, path)
     try:
-        accounts.remember_account(event.agent, account)
+        remember_account(event.agent, account)
     except OSError as error:
         failures.append(f"cannot remember the account {account}: {error}")
     return session
 
 
 def _last_saved(root: str, event: Event) -> Session | None:
-    for checkpoint in stored_checkpoints(root, []) if event.session_id else ():
-        session = load_session(checkpoint.get("session"))
-        if session and (session.agent, session.id) == (event.agent, event.session_id):
-            return session
+    if event.session_id:
+        for session in saved_sessions(stored_checkpoints(root, [])):
+            if (session.agent, session.id) == (event.agent, event.session_id):
+                return session
     return None
 
 
 def _add_event(session: Session, event: Event, has_transcript: bool) -> bool:
-    """Returns whether the payload added any text."""
+    """Returns whether the session now has anything that is not yet redacted."""
     prompt = event.prompt if event.starts_turn or not has_transcript else ""
-    said = [(role, text) for role, text in ((USER, prompt), (AGENT, event.reply)) if text.strip()]
-    recent = [(role, text[:200]) for role, text in session.messages[-2:]]
-    said = [(role, text) for role, text in said if (role, excerpt(text, 1500)[:200]) not in recent]
+    said = [
+        (role, text)
+        for role, text in ((USER, prompt), (AGENT, event.reply))
+        if text.strip() and not _is_among_last_messages(session, role, text)
+    ]
     session.messages += said
-    session.first_request = session.first_request or ("" if session.continues else prompt)
+    if not session.first_request and not session.continues:
+        session.first_request = prompt
     session.todos = event.todos or session.todos
-    # Gemini reports a turn as ended after the user has given up at a limit.
-    if event.ending and not (session.ending == LIMIT and event.ending == FINISHED and not said):
-        session.ending = event.ending
-        session.ending_detail = event.ending_detail
-        session.resets_at = event.resets_at or (
-            session.resets_at if event.ending == LIMIT else None
-        )
+    # When the user gives up at a limit, a client may report the turn as ended with nothing said.
+    gave_up_at_limit = session.ending == LIMIT and event.ending == FINISHED and not said
+    if event.ending and not gave_up_at_limit:
+        session.ending, session.ending_detail = event.ending, event.ending_detail
+        if event.ending == LIMIT:
+            session.resets_at = event.resets_at or session.resets_at
+        else:
+            session.resets_at, session.limit_is_on_one_model = None, False
     return bool(said or event.todos or event.ending_detail or not session.updated)
+
+
+def _is_among_last_messages(session: Session, role: str, text: str) -> bool:
+    """Only the starts are compared, since the stored message may have been shortened."""
+    start = excerpt(text, MESSAGE_LENGTH)[:_COMPARED_LENGTH]
+    last = [(speaker, said[:_COMPARED_LENGTH]) for speaker, said in session.messages[-2:]]
+    return (role, start) in last

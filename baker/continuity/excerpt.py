@@ -1,17 +1,20 @@
-"""Make raw text fit to store or print: no escapes, no secrets, and only then shorter."""
+"""Make raw text fit to store or print. Escapes and secrets go first; then it is shortened."""
 
 import re
 
 from baker.redact import redact
 
 _GAP = " […] "
-# Text is cut this far from what is kept before it is redacted, so that no secret there is split.
+# A huge text is cut before it is redacted, but this far from the part that will be kept. A secret
+# that the cut splits in two is then never shown.
 _MARGIN = 8000
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def excerpt(text: str, limit: int, *, keep_end: bool = False) -> str:
+    if not text:
+        return ""
     window = limit + _MARGIN
     if len(text) > 2 * window:
         text = _clean(text[:window]) + _GAP + _clean(text[-window:])

@@ -1,4 +1,4 @@
-"""Gather the layers of a brief. Any one of them is enough."""
+"""Gather the sources of a brief. Any one of them is enough."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from baker.continuity.task import Task, task_of
 from baker.errors import BakerError
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
+from baker.json_fields import string
 from baker.places import CONFIG_FILE
 from baker.private_files import CHECKPOINTS
 from baker.project.paths import resolve_inside
@@ -36,11 +37,11 @@ class Handoff(NamedTuple):
 
 
 def gather(root: Path, search: Search, found: Found | None, repository: RepositoryState) -> Handoff:
-    task = found and task_of(found.session, HandoffLog(str(root)).task_given_to(found.session))
+    task = None
+    if found:
+        task = task_of(found.session, HandoffLog(str(root)).task_given_to(found.session))
     hot_note = read_hot_note(root, search.skipped)
     checkpoint = search.checkpoints[0] if search.checkpoints else {}
-    saved_git = checkpoint.get("git")
-    saved_branch = saved_git.get("branch") if isinstance(saved_git, dict) else None
     places = [f"{account} ({agent})" for agent, account in search.places]
     return Handoff(
         root=root,
@@ -49,8 +50,8 @@ def gather(root: Path, search: Search, found: Found | None, repository: Reposito
         task=task,
         hot_note=hot_note,
         git=repository.result(),
-        saved_branch=one_line(str(saved_branch or ""), 200),
-        saved_time=one_line(str(checkpoint.get("time", "")), 40),
+        saved_branch=one_line(string(checkpoint, "git", "branch"), 200),
+        saved_time=one_line(string(checkpoint, "time"), 40),
         skipped=[one_line(message, 400) for message in dict.fromkeys(search.skipped)],
         searched=[str(root / HOT_NOTE), str(root / CHECKPOINTS), *places],
     )

@@ -14,7 +14,7 @@ _FILES_KEPT = 200
 
 
 def short_id(*parts: object) -> str:
-    """Twelve hex digits. They tell a few dozen local files apart, and guard nothing."""
+    """Twelve hex digits, enough to tell a few hundred local files apart. Not for security."""
     data = json.dumps(parts).encode()
     return f"{zlib.crc32(data):08x}{zlib.adler32(data) & 0xFFFF:04x}"
 
@@ -41,12 +41,12 @@ class HandoffLog:
         return load_task(self._folder.read_state(f"{brief_id}.json", FORMAT).get("task"))
 
     def claim(self, session: Session) -> bool:
-        """True for exactly one caller per cut-off. A session that goes on can be cut off again."""
+        """Mark the session as handed over. Only the first caller gets True, until it works on."""
         last_words = [text for role, text in session.messages if role == USER][-1:]
-        point = short_id(
+        progress = short_id(
             session.agent, session.id, last_words, session.commands[-1:], session.files
         )
-        return self._folder.create(f"handed-over-{point}", "")
+        return self._folder.create(f"handed-over-{progress}", "")
 
     def note_receiver(self, session_id: str, brief_id: str) -> None:
         """A brief from a start hook is no message, so the transcript will not show it."""

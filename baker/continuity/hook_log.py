@@ -1,4 +1,7 @@
-"""Hooks print nothing, so what goes wrong in them is kept here."""
+"""Hooks print nothing, so what goes wrong in them is kept here.
+
+Each line has the time, the project's folder and the cause, with tabs between.
+"""
 
 import time
 
@@ -7,23 +10,25 @@ from baker.private_files import machine_folder
 
 LOG_FILE = "hook-errors.log"
 _LINES_KEPT = 200
+_FIELD_LENGTH = 500
+
+
+def log_failure(folder: str, cause: str) -> None:
+    fields = [_stamp(time.time()), one_line(folder, _FIELD_LENGTH), one_line(cause, _FIELD_LENGTH)]
+    lines = [*_read_lines(), "\t".join(fields)]
+    machine_folder().write(LOG_FILE, "\n".join(lines[-_LINES_KEPT:]) + "\n")
 
 
 def failures_in(folder: str, since: float) -> list[tuple[str, str]]:
     """Each one's time and cause, oldest first."""
-    lines = machine_folder().read(LOG_FILE).decode(errors="replace").splitlines()
-    rows = [row for line in lines if len(row := line.split("\t")) == 3]
-    start = _stamp(since)
-    return [(t, cause) for t, place, cause in rows if place == one_line(folder, 500) and t >= start]
+    folder, start = one_line(folder, _FIELD_LENGTH), _stamp(since)
+    rows = [line.split("\t") for line in _read_lines() if line.count("\t") == 2]
+    return [(when, cause) for when, where, cause in rows if where == folder and when >= start]
+
+
+def _read_lines() -> list[str]:
+    return machine_folder().read(LOG_FILE).decode(errors="replace").splitlines()
 
 
 def _stamp(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def log_failure(folder: str, message: str) -> None:
-    """One line each: the time, the folder and the cause, with tabs between."""
-    state = machine_folder()
-    line = "\t".join([_stamp(time.time()), one_line(folder, 500), one_line(message, 500)])
-    lines = [*state.read(LOG_FILE).decode(errors="replace").splitlines(), line]
-    state.write(LOG_FILE, "\n".join(lines[-_LINES_KEPT:]) + "\n")

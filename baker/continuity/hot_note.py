@@ -30,13 +30,17 @@ def read_hot_note(root: Path, skipped: list[str]) -> HotNote | None:
         return None
     frontmatter, body = text[: frontmatter_end(text)], text[frontmatter_end(text) :]
     sections = re.split(r"(?m)^(?=#{1,2} (?:Goal|Done|Next|Gotchas|Open questions)\s*$)", body)
-    filled = [s.strip() for s in sections if s.strip().partition("\n")[2] or s[:1] not in "#"]
+    filled = [section.strip() for section in sections if section and not _is_bare_heading(section)]
     if not any(filled):
         return None
-    # A copy or a checkout renews the file's time, and an agent may guess the one that it writes.
+    # Either time can be too late: a checkout renews the file's, and an agent may guess its own.
     updated = min(path.stat().st_mtime, _stated_time(_field(frontmatter, "updated")))
     branch = one_line(_field(frontmatter, "branch"), 200)
     return HotNote(excerpt("\n".join(filled), 5000), branch, updated)
+
+
+def _is_bare_heading(section: str) -> bool:
+    return section.startswith("#") and "\n" not in section.strip()
 
 
 def _field(frontmatter: str, name: str) -> str:
@@ -48,6 +52,7 @@ def _stated_time(text: str) -> float:
     from datetime import datetime
 
     with suppress(ValueError, OverflowError, OSError):
-        is_whole_day = len(text) <= len("2000-01-01")
-        return datetime.fromisoformat(text).timestamp() + 86400 * is_whole_day
+        time = datetime.fromisoformat(text).timestamp()
+        # A date alone stands for the end of that day.
+        return time + 24 * 3600 if len(text) <= len("2000-01-01") else time
     return float("inf")

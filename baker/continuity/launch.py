@@ -55,8 +55,8 @@ def target_for(agent: str, account: str | None) -> Target:
 
 def find_program(agent: str) -> str | None:
     launch = AGENTS[agent].launch
-    program = launch and shutil.which(launch.program)
-    return program and os.path.abspath(program)
+    program = shutil.which(launch.program) if launch else None
+    return os.path.abspath(program) if program else None
 
 
 def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
@@ -74,7 +74,7 @@ def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
 
 
 def limits_in_force(search: Search) -> dict[tuple[str, str], Session]:
-    """By agent and account, the session that shows it to be at a limit."""
+    """By agent and account, the last session there if it stopped at a limit that still holds."""
     newest: dict[tuple[str, str], Session] = {}
     for found in search.sessions():
         if (key := (found.session.agent, found.session.account)) not in newest:
@@ -90,10 +90,11 @@ def limits_in_force(search: Search) -> dict[tuple[str, str], Session]:
 def installed_targets(search: Search) -> list[Target]:
     targets = []
     for agent in filter(find_program, AGENTS):
-        usual = Target(agent)
-        others = [a for name, a in search.places if name == agent and account_folder(agent)]
-        targets.append(usual)
-        targets += [Target(agent, a) for a in others if a != usual.folder and os.path.isdir(a)]
+        targets.append(Target(agent))
+        if account_folder(agent):
+            accounts = [account for name, account in search.places if name == agent]
+            others = [account for account in accounts if account != current_account(agent)]
+            targets += [Target(agent, account) for account in others if os.path.isdir(account)]
     return targets
 
 

@@ -1,11 +1,11 @@
 """Brief a newly opened session when the one before it was cut off."""
 
-import json
 from pathlib import Path
 
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.search import Search
-from baker.transcripts.event import Event
+from baker.transcripts import reader_for
+from baker.transcripts.event import Event, usual_start_output
 from baker.transcripts.session import FINISHED
 
 _FRESH_STARTS = ("", "startup", "new")
@@ -29,14 +29,6 @@ def pick_up(root: str, event: Event) -> str:
     log.save(brief.id, brief.text, handoff.task)
     log.note_receiver(event.session_id, brief.id)
     launch = AGENTS[event.agent].launch if event.agent in AGENTS else None
-    return _as_hook_output(event.agent, launch.defuse(brief.text) if launch else brief.text)
-
-
-def _as_hook_output(agent: str, text: str) -> str:
-    if agent == "opencode":
-        return text
-    claude_form = {
-        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
-    }
-    other_forms = {"cursor": {"additional_context": text}, "copilot": {"additionalContext": text}}
-    return json.dumps(other_forms.get(agent, claude_form)) + "\n"
+    text = launch.defuse(brief.text) if launch else brief.text
+    reader = reader_for(event.agent)
+    return reader.start_output(text) if reader else usual_start_output(text)

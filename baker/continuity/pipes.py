@@ -5,12 +5,9 @@ from __future__ import annotations
 import _thread
 import os
 import time
+from collections.abc import Callable
 
 from baker.json_fields import parse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _SIZE_LIMIT = 16 * 1024 * 1024
 _FIRST_BYTE_SECONDS = 0.25

@@ -7,6 +7,7 @@ import time
 
 from baker.continuity.excerpt import one_line
 from baker.continuity.pipes import PipeReader
+from baker.json_fields import Record
 from baker.places import GIT_LOCATION_VARIABLES, folders_up_to_repository
 
 TYPE_CHECKING = False
@@ -18,7 +19,9 @@ _DEADLINE_SECONDS = 2.0
 # SIGKILL could leave a lock file behind.
 _SIGTERM = 15
 # --no-optional-locks alone does not keep `git diff` from refreshing the index.
-_OPTIONS = "--no-optional-locks --literal-pathspecs -c diff.autoRefreshIndex=false"
+_OPTIONS = (
+    "--no-optional-locks --literal-pathspecs -c diff.autoRefreshIndex=false -c core.fsmonitor=false"
+)
 _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -26,14 +29,16 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+_BRANCH_LINE = "# branch.head "
 # How many fields precede the path in each kind of line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "2": 9, "u": 10, "?": 1}
 
 
 class _Git:
+    """One git command, which runs in the background from the moment that this is made."""
+
     def __init__(self, root: str, arguments: str, *paths: str) -> None:
-        options = [*_OPTIONS.split(), "-c", "core.fsmonitor=false", *arguments.split()]
-        command = ["git", "-C", root, *options, *paths]
+        command = ["git", "-C", root, *_OPTIONS.split(), *arguments.split(), *paths]
         environment = {k: v for k, v in os.environ.items() if k not in GIT_LOCATION_VARIABLES}
         self._output, writer = os.pipe()
         try:
@@ -65,34 +70,34 @@ class RepositoryState:
                 log = "log -1 -z --no-show-signature --format=%h%x00%s"
                 self._calls = [_Git(root, status), _Git(root, log)]
             except OSError:
-                # git is not installed; the other layers still work.
+                # git is not installed; the other sources still work.
                 self._calls = []
 
-    def result(self) -> dict[str, Any] | None:
+    def result(self) -> Record | None:
         if not self._calls:
             return None
         status, log = self._calls
         lines = status.fields(self._deadline)
         if status.is_complete and not lines:
             return None
-        branch = next((x[14:] for x in lines[:4] if x.startswith("# branch.head ")), "")
+        heads = (line for line in lines[:4] if line.startswith(_BRANCH_LINE))
+        branch = next(heads, "").removeprefix(_BRANCH_LINE)
         count, files = self._changed_files(lines)
-        commit = log.fields(self._deadline)
-        self._add_line_counts(files, has_commit=bool(commit))
+        logged = log.fields(self._deadline)
+        commit = {"id": logged[0], "subject": one_line(logged[1], 200)} if len(logged) > 1 else None
+        self._add_line_counts(files, has_commit=bool(logged))
         for file in files:
             file["path"] = one_line(file["path"], 200)
         return {
             "branch": None if branch in ("", "(detached)") else one_line(branch, 200),
-            "commit": {"id": commit[0], "subject": one_line(commit[1], 200)}
-            if commit[1:]
-            else None,
+            "commit": commit,
             "operation": self._operation(),
             "changed": count,
             "files": files,
             "complete": status.is_complete,
         }
 
-    def _changed_files(self, lines: list[str]) -> tuple[int, list[dict[str, Any]]]:
+    def _changed_files(self, lines: list[str]) -> tuple[int, list[Record]]:
         prefix = os.path.join(self._root, "")[len(os.path.join(self._top, "")) :]
         count, files = 0, []
         remaining = iter(lines)
@@ -100,6 +105,7 @@ class RepositoryState:
             if (kind := line[:1]) not in _FIELDS:
                 continue
             if kind == "2":
+                # A rename is followed by the old path.
                 next(remaining, None)
             count += 1
             if count <= FILES_KEPT:
@@ -108,7 +114,7 @@ class RepositoryState:
                 files.append({"status": code, "path": path, "added": None, "removed": None})
         return count, files
 
-    def _add_line_counts(self, files: list[dict[str, Any]], *, has_commit: bool) -> None:
+    def _add_line_counts(self, files: list[Record], *, has_commit: bool) -> None:
         """Diff only what status reported: a whole diff would scan a large tree a second time."""
         tracked = {file["path"]: file for file in files if file["status"] != "??"}
         if not tracked or time.monotonic() > self._deadline:
@@ -125,8 +131,10 @@ class RepositoryState:
         if os.path.isfile(folder):
             with open(folder, errors="replace") as pointer:
                 folder = os.path.join(self._top, pointer.readline().removeprefix("gitdir:").strip())
-        found = (n for file, n in _OPERATIONS.items() if os.path.exists(os.path.join(folder, file)))
-        return next(found, None)
+        for marker, operation in _OPERATIONS.items():
+            if os.path.exists(os.path.join(folder, marker)):
+                return operation
+        return None
 
 
 def came_with_clone(root: str, *paths: str) -> set[str]:
@@ -136,7 +144,8 @@ def came_with_clone(root: str, *paths: str) -> set[str]:
     except OSError:
         return set()
     lines = listing.fields(time.monotonic() + _DEADLINE_SECONDS)
-    return {line[2:] for line in lines if line[0] == "H" and f"C {line[2:]}" not in lines}
+    tracked = {line[2:] for line in lines if line.startswith("H ")}
+    return tracked - {line[2:] for line in lines if line.startswith("C ")}
 
 
 def _spawn(command: list[str], environment: dict[str, str], output: int) -> int:

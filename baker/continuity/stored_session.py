@@ -6,51 +6,79 @@ import os
 
 from baker.continuity.brief_marks import unnest
 from baker.continuity.excerpt import excerpt, one_line
-from baker.transcripts.session import AGENT, FINISHED, INTERRUPTED, LIMIT, USER, Session
+from baker.transcripts.session import (
+    AGENT,
+    FINISHED,
+    INTERRUPTED,
+    LIMIT,
+    USER,
+    Session,
+    last_messages,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    Command = tuple[str, int | None, str]
+
+# Characters of each kind of text.
 REQUEST_LENGTH = 6000
 MESSAGE_LENGTH = 1500
-_KEPT = {USER: 20, AGENT: 3}
-_COMMANDS_KEPT = 10
-_LIST_LENGTH = 40
+COMMAND_LENGTH = 400
+_SUMMARY_LENGTH = 2500
+_LINE_LENGTH = 200
+# Entries of each list.
+LIST_LENGTH = 40
+_MESSAGES_STORED = {USER: 20, AGENT: 3}
+_COMMANDS_STORED = 10
 _TEXT_FIELDS = ("model", "first_request", "summary", "ending", "ending_detail", "continues")
 
 
 def scrub(session: Session, root: str) -> Session:
-    """Every field that a person, an agent or a tool wrote passes through `excerpt` here."""
+    """Redact and shorten, in place, every field that a person, an agent or a tool wrote."""
     unnest(session)
-    first = (USER, session.first_request)
+    raw_request = (USER, session.first_request)
     session.first_request = excerpt(session.first_request, REQUEST_LENGTH)
     session.messages = [
+        # Among the messages too the request keeps its greater length, so the two stay equal.
         (USER, session.first_request)
-        if pair == first
-        else (pair[0], excerpt(pair[1], MESSAGE_LENGTH))
-        for pair in _recent(session.messages)
+        if (role, text) == raw_request
+        else (role, excerpt(text, MESSAGE_LENGTH))
+        for role, text in last_messages(session.messages, _MESSAGES_STORED)
     ]
-    session.summary = excerpt(session.summary, 2500)
-    session.todos = [(one_line(s, 20), one_line(t, 200)) for s, t in session.todos[:_LIST_LENGTH]]
-    files = (_relative(path, session.folder, root) for path in session.files[-_LIST_LENGTH:])
-    session.files = list(dict.fromkeys(one_line(path, 200) for path in files))
-    failure = last_failure(session.commands)
-    recent = session.commands[-_COMMANDS_KEPT:]
-    session.commands = [
-        (
-            excerpt(c[0], 400),
-            c[1],
-            excerpt(c[2], MESSAGE_LENGTH, keep_end=True) if c is failure else "",
-        )
-        for c in ([failure] if failure and failure not in recent else []) + recent
-    ]
+    session.summary = excerpt(session.summary, _SUMMARY_LENGTH)
+    session.todos = scrub_todos(session.todos[:LIST_LENGTH])
+    files = [_relative(path, session.folder, root) for path in session.files[-LIST_LENGTH:]]
+    session.files = list(dict.fromkeys(scrub_paths(files)))
+    session.commands = _scrub_commands(session.commands)
     for field in ("agent", "account", "id", "folder", "path", "model", "ending_detail"):
         setattr(session, field, one_line(getattr(session, field), 300))
     return session
 
 
-def last_failure(commands: list[tuple[str, int | None, str]]) -> tuple[str, int | None, str] | None:
+def scrub_todos(todos: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(one_line(status, 20), one_line(text, _LINE_LENGTH)) for status, text in todos]
+
+
+def scrub_paths(paths: list[str]) -> list[str]:
+    return [one_line(path, _LINE_LENGTH) for path in paths]
+
+
+def _scrub_commands(commands: list[Command]) -> list[Command]:
+    """The last few, and the last failure however old it is. Only that one keeps its output."""
+    failure, kept = last_failure(commands), commands[-_COMMANDS_STORED:]
+    if failure and failure not in kept:
+        kept.insert(0, failure)
+    scrubbed = []
+    for command in kept:
+        line, exit_code, output = command
+        output = excerpt(output, MESSAGE_LENGTH, keep_end=True) if command is failure else ""
+        scrubbed.append((excerpt(line, COMMAND_LENGTH), exit_code, output))
+    return scrubbed
+
+
+def last_failure(commands: list[Command]) -> Command | None:
     """The newest command that failed and has not succeeded since."""
     passed = set()
     for command in reversed(commands):
@@ -80,12 +108,16 @@ def dump_session(session: Session) -> dict[str, Any]:
     return {
         **vars(session),
         "messages": [{"role": role, "text": text} for role, text in session.messages],
-        "todos": [{"status": status, "text": text} for status, text in session.todos],
+        "todos": dump_todos(session.todos),
         "commands": [
             {"command": line, "exit_code": code, "output": output}
             for line, code, output in session.commands
         ],
     }
+
+
+def dump_todos(todos: list[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"status": status, "text": text} for status, text in todos]
 
 
 def load_session(stored: Any) -> Session | None:
@@ -95,7 +127,8 @@ def load_session(stored: Any) -> Session | None:
         for field in _TEXT_FIELDS:
             setattr(session, field, str(stored[field]))
         session.started, session.updated = _time(stored["started"]), _time(stored["updated"])
-        session.resets_at = stored["resets_at"] and _time(stored["resets_at"])
+        session.resets_at = _time(stored["resets_at"]) if stored["resets_at"] else None
+        session.limit_is_on_one_model = stored.get("limit_is_on_one_model") is True
         session.messages = [(str(m["role"]), str(m["text"])) for m in stored["messages"]]
         session.todos = [(str(todo["status"]), str(todo["text"])) for todo in stored["todos"]]
         session.files = list(map(str, stored["files"]))
@@ -106,24 +139,16 @@ def load_session(stored: Any) -> Session | None:
         ]
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return None
-    is_valid = session.ending in (FINISHED, INTERRUPTED, LIMIT)
-    return session if is_valid and (session.continues.isalnum() or not session.continues) else None
+    # A brief's id becomes part of a file's name.
+    if session.continues and not session.continues.isalnum():
+        return None
+    return session if session.ending in (FINISHED, INTERRUPTED, LIMIT) else None
 
 
 def _time(value: Any) -> float:
     if not 0 <= float(value) < 1e11:
         raise ValueError(value)
     return float(value)
-
-
-def _recent(messages: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    room = dict(_KEPT)
-    kept = []
-    for role, text in reversed(messages):
-        if room.get(role) and text.strip():
-            room[role] -= 1
-            kept.append((role, text))
-    return kept[::-1]
 
 
 def _relative(path: str, folder: str, root: str) -> str:

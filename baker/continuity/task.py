@@ -2,12 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from baker.continuity.excerpt import excerpt, one_line
-from baker.continuity.stored_session import MESSAGE_LENGTH, REQUEST_LENGTH, last_failure
+from baker.continuity.excerpt import excerpt
+from baker.continuity.stored_session import (
+    COMMAND_LENGTH,
+    LIST_LENGTH,
+    MESSAGE_LENGTH,
+    REQUEST_LENGTH,
+    dump_todos,
+    last_failure,
+    scrub_paths,
+    scrub_todos,
+)
 from baker.transcripts.session import AGENT, USER, Session
 
-EARLIER_BRIEF = "last brief"
-_KEPT = 40
+_REPLIES_KEPT = 2
 
 
 class Failure(NamedTuple):
@@ -33,20 +41,23 @@ class Task(NamedTuple):
 
 
 def task_of(session: Session, earlier: Task | None) -> Task:
-    said = [text for role, text in session.messages if role == USER]
-    later = said[1:] if said[:1] == [session.first_request] and not session.continues else said
-    turn = max((i for i, (role, _) in enumerate(session.messages) if role == USER), default=-1)
-    before_last = session.messages[: max(turn, 0)]
+    """`earlier` is the task in the brief that the session was given."""
+    messages = session.messages
+    corrections = [text for role, text in messages if role == USER]
+    if corrections[:1] == [session.first_request] and not session.continues:
+        del corrections[0]
+    last_said = max((i for i, (role, _) in enumerate(messages) if role == USER), default=-1)
+    has_question = last_said > 0 and messages[last_said - 1][0] == AGENT
     failure = last_failure(session.commands)
     task = Task(
         request=session.first_request,
-        corrections=later,
+        corrections=corrections,
         summary=session.summary,
         todos=session.todos,
         files=session.files,
         failure=Failure(failure[0], failure[1] or 1, failure[2]) if failure else None,
-        question=next((text for role, text in before_last[-1:] if role == AGENT), ""),
-        replies=[text for _, text in session.messages[turn + 1 :]][-2:],
+        question=messages[last_said - 1][1] if has_question else "",
+        replies=[text for _, text in messages[last_said + 1 :]][-_REPLIES_KEPT:],
         inherited=[],
     )
     return _on_top_of(earlier, task, session) if earlier else task
@@ -55,29 +66,23 @@ def task_of(session: Session, earlier: Task | None) -> Task:
 def dump_task(task: Task) -> dict[str, Any]:
     return {
         **task._asdict(),
-        "todos": [{"status": status, "text": text} for status, text in task.todos],
-        "failure": task.failure and task.failure._asdict(),
+        "todos": dump_todos(task.todos),
+        "failure": task.failure._asdict() if task.failure else None,
     }
 
 
 def load_task(stored: Any) -> Task | None:
-    """Cleaned again, since a clone can plant the file."""
+    """Redacted and shortened again, since a clone can plant the file."""
     try:
-        failure = stored["failure"]
+        corrections, replies = stored["corrections"], stored["replies"]
         return Task(
             request=excerpt(stored["request"], REQUEST_LENGTH),
-            corrections=[excerpt(text, MESSAGE_LENGTH) for text in stored["corrections"][-_KEPT:]],
+            corrections=[excerpt(text, MESSAGE_LENGTH) for text in corrections[-LIST_LENGTH:]],
             summary=excerpt(stored["summary"], REQUEST_LENGTH),
-            todos=[(one_line(t["status"], 20), one_line(t["text"], 200)) for t in stored["todos"]],
-            files=[one_line(path, 200) for path in stored["files"][-_KEPT:]],
-            failure=Failure(
-                excerpt(failure["command"], 400),
-                int(failure["exit_code"]),
-                excerpt(failure["output"], MESSAGE_LENGTH),
-            )
-            if failure
-            else None,
-            replies=[excerpt(text, MESSAGE_LENGTH) for text in stored["replies"][-2:]],
+            todos=scrub_todos([(todo["status"], todo["text"]) for todo in stored["todos"]]),
+            files=scrub_paths(stored["files"][-LIST_LENGTH:]),
+            failure=_load_failure(stored["failure"]) if stored["failure"] else None,
+            replies=[excerpt(text, MESSAGE_LENGTH) for text in replies[-_REPLIES_KEPT:]],
             question=excerpt(stored["question"], MESSAGE_LENGTH),
             inherited=[],
         )
@@ -85,19 +90,29 @@ def load_task(stored: Any) -> Task | None:
         return None
 
 
+def _load_failure(stored: Any) -> Failure:
+    command = excerpt(stored["command"], COMMAND_LENGTH)
+    return Failure(command, int(stored["exit_code"]), excerpt(stored["output"], MESSAGE_LENGTH))
+
+
 def _on_top_of(earlier: Task, task: Task, session: Session) -> Task:
-    # After a pick-up the brief is no message, so the session's first request is a later word.
+    # A brief from a start hook is no message, so the session's first request is a correction.
     opening = [] if session.continues else [session.first_request]
-    corrections = [*earlier.corrections, *opening, *task.corrections]
-    was_rerun = earlier.failure and any(c[0] == earlier.failure.command for c in session.commands)
-    user_spoke = any(role == USER for role, _ in session.messages)
-    fields = ["summary", "todos", *["failure"] * (not was_rerun)]
-    fields += [] if user_spoke else ["question", "replies"]
-    inherited = [field for field in fields if not getattr(task, field) and getattr(earlier, field)]
+    corrections = [text for text in (*earlier.corrections, *opening, *task.corrections) if text]
+    # Of a message that was said twice, the later one stays.
+    corrections = list(dict.fromkeys(reversed(corrections)))[::-1]
+
+    inheritable = ["summary", "todos"]
+    commands_run = [line for line, _, _ in session.commands]
+    if earlier.failure and earlier.failure.command not in commands_run:
+        inheritable.append("failure")
+    if not any(role == USER for role, _ in session.messages):
+        inheritable += ["question", "replies"]
+    inherited = [name for name in inheritable if getattr(earlier, name) and not getattr(task, name)]
     return task._replace(
         request=earlier.request or task.request,
-        corrections=list(dict.fromkeys(filter(None, reversed(corrections))))[:_KEPT][::-1],
-        files=list(dict.fromkeys([*earlier.files, *task.files]))[-_KEPT:],
-        inherited=["request", *inherited, *([] if task.files else ["files"])],
-        **{field: getattr(earlier, field) for field in inherited},
+        corrections=corrections[-LIST_LENGTH:],
+        files=list(dict.fromkeys([*earlier.files, *task.files]))[-LIST_LENGTH:],
+        inherited=["request", *inherited] + ([] if task.files else ["files"]),
+        **{name: getattr(earlier, name) for name in inherited},
     )

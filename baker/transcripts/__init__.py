@@ -1,28 +1,24 @@
-"""Read what agents recorded about their sessions: one module per agent.
+"""Read what agents record about their sessions, and what they tell their hooks.
 
-A reader module has two functions:
+Each name in `READERS` is a module or folder here that defines `READER`. An agent that is not
+listed still gets checkpoints, made from its hooks' payloads alone.
 
-    find(account, root, skipped) -> Iterator[Session]
-        The project's sessions in that account folder, most recently active first. Each is read
-        only when it is asked for. A transcript that cannot be read adds "PATH: why" to `skipped`.
-    read(account, root, session_id, path) -> Session | None
-        The session that a hook named, quickly. `path` is "" or lies inside `account`.
-
-Neither gives a subagent's session, or one recorded for a folder outside `root`.
-
-Hooks import this package after every turn. It loads only `os`, `re` and `json`, which is why it
-stands apart from `baker.agents` and does without `typing` and `pathlib`.
+Hooks import this package after every turn. It loads little but `os`, `re` and `json`, which is why
+it stands apart from `baker.agents` and does without `typing` and `pathlib`.
 """
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterator
 
+from baker.json_fields import Record
+from baker.transcripts.event import Event, usual_start_output
 from baker.transcripts.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from baker.transcripts.lookup import Lookup
 
 READERS = (
     "claude",
@@ -38,16 +34,88 @@ READERS = (
 )
 
 
+class AccountFolder:
+    """How an agent chooses the folder in which it keeps its sign-in and its sessions."""
+
+    def __init__(self, usual: str, variable: str = "", subfolder: str = "") -> None:
+        self.usual = usual
+        # The environment variable that selects another account, if the agent has one.
+        self.variable = variable
+        # What the agent adds to the variable's value.
+        self.subfolder = subfolder
+
+
+class Reader:
+    """All that baker needs of one agent to read its sessions and answer its hooks."""
+
+    def __init__(
+        self,
+        find: Callable[[Lookup], Iterator[Session]],
+        find_named: Callable[[Lookup, str, str], Iterator[Session]],
+        account: AccountFolder | None = None,
+        project_file: str = "",
+        has_sent: Callable[[Event], bool] = lambda event: False,
+        interpret: Callable[[Event], None] = lambda event: None,
+        start_output: Callable[[str], str] = usual_start_output,
+    ) -> None:
+        # The project's sessions, most recently active first, each read only when it is asked for.
+        # Neither function gives a subagent's session or another project's.
+        self.find = find
+        # The session that a hook named, given its id and its transcript. Either may be empty.
+        self.find_named = find_named
+        # Where the sessions are: in an account, or in this file at the project's top.
+        self.account = account
+        self.project_file = project_file
+        # Whether a payload is this agent's. No two readers may say yes to the same one.
+        self.has_sent = has_sent
+        # Adds to an event what only this agent's payloads say.
+        self.interpret = interpret
+        # What the start hook prints so that the agent takes in a brief.
+        self.start_output = start_output
+
+
+def reader_for(agent: str) -> Reader | None:
+    if agent not in READERS:
+        return None
+    module = f"{__name__}.{agent}"
+    __import__(module)
+    reader: Reader = sys.modules[module].READER
+    return reader
+
+
 def find_sessions(agent: str, account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    """Sessions in which the user said something, most recently active first."""
-    name = f"{__name__}.{agent}"
-    __import__(name)
-    sessions: Iterator[Session] = sys.modules[name].find(account, root, skipped)
-    return (session for session in sessions if session.first_request or session.messages)
+    """Sessions in which something was said, most recently active first.
+
+    Each transcript that cannot be read adds "PATH: why" to `skipped`.
+    """
+    from baker.transcripts.lookup import THOROUGH, Lookup
+
+    if reader := reader_for(agent):
+        sessions = reader.find(Lookup(agent, account, root, THOROUGH, skipped))
+        yield from (session for session in sessions if session.has_conversation)
 
 
 def read_session(agent: str, account: str, root: str, session_id: str, path: str) -> Session | None:
-    name = f"{__name__}.{agent}"
-    __import__(name)
-    session: Session | None = sys.modules[name].read(account, root, session_id, path)
-    return session
+    """The session that a hook named, read quickly."""
+    from baker.transcripts.lookup import QUICK, Lookup
+
+    if not (reader := reader_for(agent)):
+        return None
+    return next(reader.find_named(Lookup(agent, account, root, QUICK, []), session_id, path), None)
+
+
+def read_event(payload: Record, named_agent: str = "") -> Event:
+    """Some agents run the hooks that were written for another, so the payload decides who sent it.
+
+    The agent that the command line names is asked first, which spares loading the other readers.
+    """
+    event = Event(payload, named_agent)
+    if not payload:
+        return event
+    for agent in (named_agent, *READERS):
+        if (reader := reader_for(agent)) and reader.has_sent(event):
+            event.agent = agent
+            break
+    if reader := reader_for(event.agent):
+        reader.interpret(event)
+    return event

@@ -10,39 +10,17 @@ import os
 from baker.json_fields import items, mapping, string
 from baker.places import home_folder
 from baker.private_files import machine_folder
+from baker.transcripts import READERS, AccountFolder, reader_for
 from baker.transcripts.session import is_inside
 
 _SEEN_FILE = "accounts.json"
 _SEEN_FORMAT = 1
 
 
-class AccountFolder:
-    """How an agent chooses its account."""
-
-    def __init__(self, usual: str, variable: str = "", subfolder: str = "") -> None:
-        self.usual = usual
-        # The environment variable that selects another account, if the agent has one.
-        self.variable = variable
-        # What the agent adds to the variable's value.
-        self.subfolder = subfolder
-
-
-FOLDERS = {
-    "claude": AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"),
-    "codex": AccountFolder("~/.codex", "CODEX_HOME"),
-    "gemini": AccountFolder("~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
-    "opencode": AccountFolder("~/.local/share/opencode", "XDG_DATA_HOME", "opencode"),
-    "copilot": AccountFolder("~/.copilot", "COPILOT_HOME"),
-    "pi": AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
-    "kimi": AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
-    "cursor": AccountFolder("~/.cursor"),
-    "grok": AccountFolder("~/.grok", "GROK_HOME"),
-}
-
-
 def account_folder(agent: str) -> AccountFolder | None:
     """None for an agent whose accounts baker does not know."""
-    return FOLDERS.get(agent)
+    reader = reader_for(agent)
+    return reader.account if reader else None
 
 
 def usual_account(agent: str) -> str:
@@ -90,7 +68,7 @@ def configured_accounts() -> dict[str, list[str]]:
 
     with in_file(path):
         table = Table.parse(path, read_bytes(Path(path)) or b"").table("transcripts")
-    table.allow_only(*FOLDERS)
+    table.allow_only(*filter(account_folder, READERS))
     accounts = {}
     for agent in table.data:
         folders = [os.path.expanduser(os.path.expandvars(f.strip())) for f in table.strings(agent)]

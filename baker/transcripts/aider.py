@@ -8,19 +8,16 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from io import BufferedReader
 
-from baker.transcripts import sources
+from baker.transcripts import Reader, files
 from baker.transcripts.digest import Digest
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.lookup import Depth, Lookup, require_file
 from baker.transcripts.session import AGENT, INTERRUPTED, USER, Session, is_inside
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
-
-    from baker.transcripts.sources import Depth
-
-HISTORY = ".aider.chat.history.md"
+_HISTORY = ".aider.chat.history.md"
 _HEADING = b"\n# aider chat started at "
 _BLOCK = 256 * 1024
 _HEAD = 32 * 1024
@@ -29,40 +26,38 @@ _THOUGHTS = r"(?s)\A<(thinking-content-\w+)>.*?</\1>"
 _EDIT_START, _EDIT_END = "<<<<<<< SEARCH", ">>>>>>> REPLACE"
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    return _sessions(root, sources.THOROUGH, skipped)
-
-
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
-    found = _sessions(root, sources.QUICK, [])
-    return next((session for session in found if session_id in ("", session.id)), None)
-
-
-def _sessions(root: str, depth: Depth, skipped: list[str]) -> Iterator[Session]:
-    path = os.path.join(root, HISTORY)
+def _find(lookup: Lookup) -> Iterator[Session]:
+    root, depth = lookup.root, lookup.depth
+    path = os.path.join(root, _HISTORY)
     if not os.path.lexists(path):
         return
     try:
-        sources.require_file(path, root)
+        require_file(path, root)
         if is_inside(os.path.realpath(path), os.path.join(root, ".git")):
-            raise sources.UnreadableError("leads into .git")
+            raise UnreadableError("leads into .git")
         with open(path, "rb") as file:
             size = end = file.seek(0, os.SEEK_END)
-            floor = max(0, size - 4 * depth[1])
+            floor = max(0, size - 4 * depth.skimmed)
             while end > floor:
                 start = _heading_before(file, floor, end)
-                session = _load(Session("aider", root, "", root, path), file, start, end, depth)
+                session = _load(
+                    Session(lookup.agent, root, "", root, path), file, start, end, depth
+                )
                 if end == size:
-                    session.updated = sources.modified(path)
+                    session.updated = files.modified(path)
                     if not session.id and not session.messages:
-                        raise sources.UnreadableError
+                        raise UnreadableError
                 yield session
                 end = start
     except OSError as error:
-        skipped.append(sources.complaint(path, error))
+        lookup.skip(path, error)
 
 
-def _heading_before(file: BinaryIO, floor: int, end: int) -> int:
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    return (session for session in _find(lookup) if session_id in ("", session.id))
+
+
+def _heading_before(file: BufferedReader, floor: int, end: int) -> int:
     while True:
         start = file.seek(max(floor, end - _BLOCK))
         found = file.read(end - start).rfind(_HEADING)
@@ -71,13 +66,13 @@ def _heading_before(file: BinaryIO, floor: int, end: int) -> int:
         end = start + len(_HEADING)
 
 
-def _load(session: Session, file: BinaryIO, start: int, end: int, depth: Depth) -> Session:
+def _load(session: Session, file: BufferedReader, start: int, end: int, depth: Depth) -> Session:
     file.seek(start)
     head = file.read(min(_HEAD, end - start))
     if head.startswith(_HEADING):
         session.id = head[len(_HEADING) :][:19].decode(errors="replace")
         session.started = _local_time(session.id)
-    tail_start = file.seek(max(start, end - depth[0] // 4))
+    tail_start = file.seek(max(start, end - depth.in_full // 4))
     tail = file.read(end - tail_start)
     if tail_start > start:
         opening = _replay(Session("", "", "", "", ""), head.rpartition(b"\n")[0])
@@ -127,7 +122,7 @@ def _passages(data: bytes) -> list[tuple[str, list[str]]]:
 
 def _replay(session: Session, data: bytes) -> Session:
     digest, cut_short = Digest(session), False
-    # Edited files by commit, since /undo takes the last one back.
+    # Edited files by commit, since /undo takes the last one back. Uncommitted ones are under "".
     commits: dict[str, list[str]] = {"": []}
     for speaker, lines in _passages(data):
         text = "\n".join(lines)
@@ -136,7 +131,10 @@ def _replay(session: Session, data: bytes) -> Session:
             _typed(digest, text.strip())
         elif speaker == AGENT:
             digest.agent(_without_edits(re.sub(_THOUGHTS, "", text)))
-            (digest.working if cut_short else digest.finished)()
+            if cut_short:
+                digest.working()
+            else:
+                digest.finished()
         elif text.startswith("^C "):
             # The part of the reply that had arrived is written after this.
             cut_short = session.ending == INTERRUPTED
@@ -196,3 +194,6 @@ def _without_edits(reply: str) -> str:
         else:
             kept.append(line)
     return "\n".join(kept)
+
+
+READER = Reader(_find, _find_named, project_file=_HISTORY)

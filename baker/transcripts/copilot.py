@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Iterator
 
-from baker.transcripts import sources
-from baker.transcripts.digest import Digest, digest_file, split_exit_code, without_blocks
-from baker.transcripts.jsonl import parse
-from baker.transcripts.session import LIMIT, Session, belongs_to
-from baker.transcripts.sources import field, integer, items, string
+from baker.json_fields import Record, field, integer, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts.digest import (
+    Digest,
+    digest_file,
+    split_exit_code,
+    without_blocks,
+)
+from baker.transcripts.event import UNKNOWN_AGENT, Event
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.jsonl import first_record
+from baker.transcripts.lookup import Lookup, is_name, require_file
+from baker.transcripts.session import Session
 from baker.transcripts.times import parse_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from sqlite3 import Connection
-
-    from baker.transcripts.sources import Depth, Record
 
 _EVENTS = "events.jsonl"
 _SKIMMED = (
@@ -27,53 +34,45 @@ _SKIMMED = (
 _EXIT_LINE = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>"
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    is_ours = sources.project_test(root)
-    folders = sources.children(os.path.join(account, "session-state"))
-    paths = sources.newest_first(folder + os.sep + _EVENTS for folder in folders)
-    return sources.load_each(
-        (path for path in paths if not (folder := _workspace(path)) or is_ours(folder)),
-        account,
-        lambda path: _load(account, root, path, sources.THOROUGH, skipped),
-        skipped,
-    )
+def _find(lookup: Lookup) -> Iterator[Session]:
+    folders = lookup.children("session-state")
+    paths = files.newest_first(folder + os.sep + _EVENTS for folder in folders)
+    ours = (path for path in paths if not (folder := _workspace(path)) or lookup.is_ours(folder))
+    return lookup.load_each(ours, _load)
 
 
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
-    if not path and not sources.is_name(session_id):
-        return None
-    path = path or os.path.join(account, "session-state", session_id, _EVENTS)
-    return sources.load_first(
-        [path], account, lambda path: _load(account, root, path, sources.QUICK, [])
-    )
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    if not path and is_name(session_id):
+        path = os.path.join(lookup.account, "session-state", session_id, _EVENTS)
+    return lookup.load_each([path] if path else [], _load)
 
 
 def _workspace(path: str) -> str:
     """`cwd` from workspace.yaml, or "" unless it is written plainly on one line."""
-    data = sources.glance(path.removesuffix(_EVENTS) + "workspace.yaml", 4096)
+    data = files.first_bytes(path.removesuffix(_EVENTS) + "workspace.yaml", 4096)
     value, _, rest = (b"\n" + data).partition(b"\ncwd: ")[2].partition(b"\n")
     folder = value.decode(errors="replace").strip()
     return folder if os.path.isabs(folder) and not rest.startswith(b" ") else ""
 
 
-def _load(account: str, root: str, path: str, depth: Depth, skipped: list[str]) -> Session | None:
-    header = sources.first_record(path)
+def _load(lookup: Lookup, path: str) -> Session | None:
+    header = first_record(path)
     folder = _workspace(path) or string(header, "data", "context", "cwd")
-    if folder and not belongs_to(folder, root):
+    if folder and not lookup.is_ours(folder):
         return None
     if not folder or header.get("type") != "session.start":
-        raise sources.UnreadableError
+        raise UnreadableError
     home = os.path.dirname(path)
-    session = Session("copilot", account, os.path.basename(home), folder, path)
+    session = lookup.new_session(os.path.basename(home), folder, path)
     session.started = parse_time(field(header, "data", "startTime"))
-    digest_file(session, depth, _replay, _skim)
+    digest_file(session, lookup.depth, _replay, _skim)
     database = os.path.join(home, "session.db")
     if os.path.exists(database):
         try:
-            sources.require_file(database, account)
-            Digest(session).todos(sources.query(database, _todos), "title")
+            require_file(database, lookup.account)
+            Digest(session).todos(files.query(database, _todos), "title")
         except OSError as error:
-            skipped.append(sources.complaint(database, error))
+            lookup.skip(database, error)
     return session
 
 
@@ -155,13 +154,11 @@ def _tool_end(digest: Digest, data: object) -> None:
 
 
 def _error(digest: Digest, data: object) -> None:
-    limit = field(data, "errorType") in ("rate_limit", "quota") or field(data, "statusCode") == 429
-    digest.failed(string(data, "message"), limit)
+    digest.failed(string(data, "message"), string(data, "errorType"), integer(data, "statusCode"))
 
 
 def _abort(digest: Digest, data: object) -> None:
-    if digest.session.ending != LIMIT:
-        digest.working()
+    digest.cancelled()
 
 
 _CONVERSATION = {
@@ -172,3 +169,30 @@ _CONVERSATION = {
     "session.error": _error,
     "abort": _abort,
 }
+
+
+def _has_sent(event: Event) -> bool:
+    if "session-state" in event.transcript_parts:
+        return True
+    # It also runs Claude's hooks. Unlike Claude it sends a time and often no transcript, and unlike
+    # Grok no workspace.
+    keys = event.payload.keys() & {"timestamp", "transcript_path", "workspaceRoot"}
+    return keys == {"timestamp"} and event.agent in ("copilot", "claude", UNKNOWN_AGENT)
+
+
+def _interpret(event: Event) -> None:
+    # Its own payloads do not name their event.
+    if event.prompt and not event.name:
+        event.start_turn()
+    if event.text("stopReason", "stop_reason") == "end_turn":
+        event.finish()
+
+
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.copilot", "COPILOT_HOME"),
+    has_sent=_has_sent,
+    interpret=_interpret,
+    start_output=lambda brief: json.dumps({"additionalContext": brief}) + "\n",
+)

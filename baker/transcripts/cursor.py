@@ -5,58 +5,48 @@ Written from published descriptions of the format, and not run against the clien
 
 from __future__ import annotations
 
+import json
 import os
 import re
+from collections.abc import Iterator
 
-from baker.transcripts import sources
-from baker.transcripts.digest import Digest, digest_file
-from baker.transcripts.jsonl import parse
-from baker.transcripts.session import Session, belongs_to
-from baker.transcripts.sources import field, items, prose, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from baker.transcripts.sources import Depth, Record
-
-_TRANSCRIPTS = "agent-transcripts"
+from baker.json_fields import Record, field, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts.digest import Digest, digest_file, prose
+from baker.transcripts.event import Event
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.jsonl import first_record
+from baker.transcripts.lookup import Lookup
+from baker.transcripts.session import FINISHED, INTERRUPTED, Session
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    folders, is_ours = {}, sources.project_test(root)
-    for project in sources.children(os.path.join(account, "projects")):
-        folder = _workspace(project)
-        if is_ours(folder):
-            folders.update(dict.fromkeys(_transcripts(project), folder))
-        elif not folder and _is_named_for(project, root) and _transcripts(project):
-            skipped.append(f"{project}: does not record which folder it is for")
-    return sources.load_each(
-        sources.newest_first(folders),
-        account,
-        lambda path: _load(account, folders[path], path, sources.THOROUGH),
-        skipped,
-    )
-
-
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
+def _find(lookup: Lookup) -> Iterator[Session]:
     folders = {}
-    for project in sources.children(os.path.join(account, "projects")):
+    for project in lookup.children("projects"):
+        folder = _workspace(project)
+        if lookup.is_ours(folder):
+            folders.update(dict.fromkeys(_transcripts(lookup, project), folder))
+        elif not folder and _is_named_for(project, lookup.root) and _transcripts(lookup, project):
+            lookup.skip(project, "does not record which folder it is for")
+    paths = files.newest_first(folders)
+    return lookup.load_each(paths, lambda lookup, path: _load(lookup, path, folders[path]))
+
+
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    folders = {}
+    for project in lookup.children("projects"):
         if path and not path.startswith(project + os.sep):
             continue
         # Without a recorded folder, the hook that fired in this project vouches for the slug.
-        folder = _workspace(project) or (root if _is_named_for(project, root) else "")
-        if belongs_to(folder, root):
-            folders.update(dict.fromkeys(_transcripts(project), folder))
-    return sources.load_first(
-        (found for found in folders if found == path or _session_id(found) == session_id),
-        account,
-        lambda path: _load(account, folders[path], path, sources.QUICK),
-    )
+        folder = _workspace(project) or (lookup.root if _is_named_for(project, lookup.root) else "")
+        if lookup.is_ours(folder):
+            folders.update(dict.fromkeys(_transcripts(lookup, project), folder))
+    named = (found for found in folders if found == path or _session_id(found) == session_id)
+    return lookup.load_each(named, lambda lookup, path: _load(lookup, path, folders[path]))
 
 
 def _workspace(project: str) -> str:
-    return string(sources.document(os.path.join(project, ".workspace-trusted")), "workspacePath")
+    return string(files.document(os.path.join(project, ".workspace-trusted")), "workspacePath")
 
 
 def _is_named_for(project: str, root: str) -> bool:
@@ -64,11 +54,11 @@ def _is_named_for(project: str, root: str) -> bool:
     return re.findall(word, os.path.basename(project)) == re.findall(word, root)
 
 
-def _transcripts(project: str) -> list[str]:
+def _transcripts(lookup: Lookup, project: str) -> list[str]:
     """Subagents are in a folder further down. Old versions wrote `<id>.txt`."""
     return [
         os.path.join(path, f"{os.path.basename(path)}.jsonl") if os.path.isdir(path) else path
-        for path in sources.children(os.path.join(project, _TRANSCRIPTS))
+        for path in lookup.children(project, "agent-transcripts")
         if path.endswith((".jsonl", ".txt")) or os.path.isdir(path)
     ]
 
@@ -77,12 +67,12 @@ def _session_id(path: str) -> str:
     return os.path.basename(path).removesuffix(".jsonl")
 
 
-def _load(account: str, folder: str, path: str, depth: Depth) -> Session:
-    session = Session("cursor", account, _session_id(path), folder, path)
-    session.updated = sources.modified(path)
-    digest_file(session, depth, _replay, _skim)
-    if not session.messages and not sources.first_record(path).keys() & {"role", "type"}:
-        raise sources.UnreadableError
+def _load(lookup: Lookup, path: str, folder: str) -> Session:
+    session = lookup.new_session(_session_id(path), folder, path)
+    session.updated = files.modified(path)
+    digest_file(session, lookup.depth, _replay, _skim)
+    if not session.messages and not first_record(path).keys() & {"role", "type"}:
+        raise UnreadableError
     return session
 
 
@@ -102,7 +92,10 @@ def _replay(digest: Digest, records: list[Record]) -> None:
             calls = [block for block in items(content) if field(block, "type") == "tool_use"]
             for call in calls:
                 _tool(digest, string(call, "name"), field(call, "input"), todos)
-            (digest.working if calls else digest.finished)()
+            if calls:
+                digest.working()
+            else:
+                digest.finished()
         elif record.get("type") == "turn_ended" and record.get("status") == "success":
             digest.finished()
         elif record.get("type") == "turn_ended":
@@ -131,3 +124,21 @@ def _tool(digest: Digest, name: str, arguments: object, todos: dict[str, Record]
         for todo in items(arguments, "todos"):
             if isinstance(todo, dict):
                 todos.setdefault(string(todo, "id") or string(todo, "content"), {}).update(todo)
+
+
+def _interpret(event: Event) -> None:
+    event.session_id = event.session_id or event.text("conversation_id")
+    if event.name == "stop":
+        event.ending = FINISHED if event.text("status") == "completed" else INTERRUPTED
+    elif event.name == "afterAgentResponse":
+        event.reply = event.text("text")
+
+
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.cursor"),
+    has_sent=lambda event: "cursor_version" in event.payload,
+    interpret=_interpret,
+    start_output=lambda brief: json.dumps({"additional_context": brief}) + "\n",
+)

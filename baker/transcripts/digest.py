@@ -1,42 +1,42 @@
-"""Boil a conversation, told from oldest to newest, down to a `Session`."""
+"""Fill a `Session` from a conversation that a reader replays, oldest record first."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 
-from baker.transcripts.jsonl import lines_forward, parse
+from baker.json_fields import Record, field, items, parse, string
+from baker.transcripts.jsonl import Tail, lines_forward
+from baker.transcripts.limits import is_limit, stated_wait
+from baker.transcripts.lookup import THOROUGH, Depth
 from baker.transcripts.session import (
     AGENT,
-    COMPLETED,
+    COMMANDS_KEPT,
     FINISHED,
-    IN_PROGRESS,
     INTERRUPTED,
     LIMIT,
-    PENDING,
+    MESSAGES_KEPT,
     USER,
     Session,
+    last_messages,
+    todo_list,
 )
-from baker.transcripts.sources import THOROUGH, last_records, string
 from baker.transcripts.times import parse_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from baker.transcripts.sources import Depth, Record
-
-_MESSAGES_KEPT = {USER: 20, AGENT: 6}
-_COMMANDS_KEPT = 20
+# No record counts for more bytes than this, so that one cannot use up what is read in full.
+LARGEST_SHARE = 64 * 1024
+# Short lines are slower to read than their bytes suggest.
+_LINE_COST = 200
+# In the units of `Tail`.
+_WORK_PER_BYTE = 3
+_WORK_PER_RECORD = 16_000
 # The second is for a session that opens with a long system prompt.
 _HEAD_BUDGETS = (48 * 1024, 1024 * 1024)
-_TODO_STATES = {"in_progress": IN_PROGRESS, "completed": COMPLETED, "done": COMPLETED}
-_LIMIT_WORDS = (
-    r"(?i)\b429\b|quota|(?:rate|usage)[ _-]?limit|too many requests|resource.exhausted"
-    r"|exhausted your|credit balance|insufficient (?:balance|credits)|(?:usage|balance).exhausted"
-)
-_SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|milli|d|h|m|s)[a-z]*"
-_WAIT = rf"(?:retry|try again|resets?)[ -](?:in|after):? ~?((?:{_SPAN},? ?(?:and )?)+)"
-_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
+# Tells a digest what happened in these records, which are in order.
+Replay = Callable[["Digest", list[Record]], None]
+# Parses a line only if it may matter far back in a session, as the user's words do.
+Skim = Callable[[bytes], Record | None]
 
 
 class Digest:
@@ -69,11 +69,7 @@ class Digest:
         self.session.summary = text.strip() or self.session.summary
 
     def todos(self, entries: Iterable[object], text_key: str) -> None:
-        self.session.todos = [
-            (_TODO_STATES.get(string(entry, "status"), PENDING), string(entry, text_key))
-            for entry in entries
-            if string(entry, text_key) and string(entry, "status") != "cancelled"
-        ]
+        self.session.todos = todo_list(entries, text_key)
 
     def tokens(self, sent: int | None, received: int | None, cached: int | None) -> None:
         if sent or received or cached:
@@ -107,44 +103,42 @@ class Digest:
     def finished(self) -> None:
         self._end(FINISHED)
 
-    def failed(self, detail: str, limit: bool = False, wait: float | None = None) -> None:
+    def failed(
+        self, message: str, kind: str = "", status: int | None = None, wait: float | None = None
+    ) -> None:
         """The turn ended in an error. `wait` counts from the time last given to `at`."""
-        limit = limit or bool(re.search(_LIMIT_WORDS, detail))
-        self._end(LIMIT if limit else INTERRUPTED, detail.strip())
-        if limit and self.session.updated and (wait := wait or _stated_wait(detail)):
+        at_limit = is_limit(message, kind, status)
+        self._end(LIMIT if at_limit else INTERRUPTED, message.strip())
+        if at_limit and self.session.updated and (wait := wait or stated_wait(message)):
             self.session.resets_at = self.session.updated + wait
+
+    def cancelled(self) -> None:
+        """People cancel a turn that is stuck at a limit, and it is still at that limit."""
+        if self.session.ending != LIMIT:
+            self.working()
 
     def _end(self, ending: str, detail: str = "") -> None:
         session = self.session
         session.ending, session.ending_detail, session.resets_at = ending, detail, None
 
     def close(self) -> Session:
-        session, room, kept = self.session, dict(_MESSAGES_KEPT), []
-        for role, text in reversed(session.messages):
-            if room[role]:
-                room[role] -= 1
-                kept.append((role, text))
-        session.messages = kept[::-1]
-        session.commands = session.commands[-_COMMANDS_KEPT:]
+        session = self.session
+        session.messages = last_messages(session.messages, MESSAGES_KEPT)
+        session.commands = session.commands[-COMMANDS_KEPT:]
         session.files = list(self._files)
         session.updated = session.updated or session.started
         return session
 
 
-def digest_file(
-    session: Session,
-    depth: Depth,
-    replay: Callable[[Digest, list[Record]], None],
-    skim: Callable[[bytes], Record | None],
-) -> Session:
+def digest_file(session: Session, depth: Depth, replay: Replay, skim: Skim) -> Session:
     """Fill a session from the end of its JSON Lines file, and its first request from the start."""
-    records, whole = last_records(session.path, depth, skim)
+    records, whole = _last_records(session.path, depth, skim)
     digest = Digest(session)
     replay(digest, records)
-    if depth == THOROUGH and not whole and not session.first_request:
+    if depth is THOROUGH and not whole and not session.first_request:
         # The last instruction is worth a longer search, though not on a hook's path.
         session.messages, session.commands, session.tokens = [], [], {}
-        return digest_file(session, (depth[0], depth[1] * 5), replay, skim)
+        return digest_file(session, Depth(depth.in_full, depth.skimmed * 5), replay, skim)
     for budget in () if whole else _HEAD_BUDGETS:
         head = [parse(line) for line in lines_forward(session.path, budget)]
         if request := first_request(head, replay):
@@ -153,10 +147,23 @@ def digest_file(
     return digest.close()
 
 
-def first_request(head: list[Record], replay: Callable[[Digest, list[Record]], None]) -> str:
+def first_request(head: list[Record], replay: Replay) -> str:
     digest = Digest(Session("", "", "", "", ""))
     replay(digest, head)
     return digest.session.first_request
+
+
+def prose(content: object) -> str:
+    """The text of content that is a string or a list of blocks, without the model's thoughts."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(
+        text
+        for block in items(content)
+        if (text := string(block, "text"))
+        and field(block, "type") in (None, "text")
+        and not field(block, "thought")
+    )
 
 
 def split_exit_code(output: str, last_line: str) -> tuple[int | None, str]:
@@ -180,7 +187,18 @@ def without_blocks(text: str, *tags: str) -> str:
             return text
 
 
-def _stated_wait(detail: str) -> float:
-    match = re.search(_WAIT, detail.lower())
-    spans = re.findall(_SPAN, match[1]) if match else []
-    return sum(float(count) * _SECONDS[unit] for count, unit in spans)
+def _last_records(path: str, depth: Depth, skim: Skim) -> tuple[list[Record], bool]:
+    """The records at the end, oldest first, and whether they reach back to the start."""
+    in_full, skimmed = depth.in_full, depth.skimmed
+    records, tail = [], Tail(path, skimmed * _WORK_PER_BYTE)
+    for _, line in tail.lines():
+        record = parse(line) if in_full > 0 else skim(line)
+        if record:
+            records.append(record)
+            tail.work -= _WORK_PER_RECORD
+        if in_full > 0:
+            in_full -= _LINE_COST + min(len(line), LARGEST_SHARE)
+        skimmed -= len(line)
+        if skimmed < 0:
+            break
+    return records[::-1], tail.reached_start

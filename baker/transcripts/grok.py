@@ -7,70 +7,63 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
-from baker.transcripts import sources
-from baker.transcripts.digest import Digest, digest_file, without_blocks
-from baker.transcripts.jsonl import parse
-from baker.transcripts.session import LIMIT, Session, belongs_to
-from baker.transcripts.sources import field, integer, items, prose, string
+from baker.json_fields import Record, field, integer, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts.digest import Digest, digest_file, prose, without_blocks
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.jsonl import first_record
+from baker.transcripts.lookup import Lookup, is_name
+from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from baker.transcripts.sources import Depth, Record
 
 _UPDATES = "updates.jsonl"
 _USER, _AGENT = "user_message_chunk", "agent_message_chunk"
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    if sources.children(newer := os.path.join(account, "agent-host", "sessions")):
-        skipped.append(f"{newer}: the format of Grok 2 is not known")
-    homes = (home for group in _groups(account, root) for home in sources.children(group))
-    paths = sources.newest_first(os.path.join(home, _UPDATES) for home in homes)
-    return sources.load_each(
-        paths, account, lambda path: _load(account, root, path, sources.THOROUGH), skipped
-    )
+def _find(lookup: Lookup) -> Iterator[Session]:
+    newer = os.path.join(lookup.account, "agent-host", "sessions")
+    if lookup.children(newer):
+        lookup.skip(newer, "the format of Grok 2 is not known")
+    homes = (home for group in _groups(lookup) for home in lookup.children(group))
+    paths = files.newest_first(os.path.join(home, _UPDATES) for home in homes)
+    return lookup.load_each(paths, _load)
 
 
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
     if path:
         homes = [os.path.dirname(path)]
     else:
-        groups = _groups(account, root) if sources.is_name(session_id) else []
+        groups = _groups(lookup) if is_name(session_id) else []
         homes = [os.path.join(group, session_id) for group in groups]
-    paths = (os.path.join(home, _UPDATES) for home in homes)
-    return sources.load_first(
-        paths, account, lambda path: _load(account, root, path, sources.QUICK)
-    )
+    return lookup.load_each((os.path.join(home, _UPDATES) for home in homes), _load)
 
 
-def _groups(account: str, root: str) -> list[str]:
-    """Those that may hold the project's sessions. Very long folders get other names."""
-    is_ours, groups = sources.project_test(root), []
-    for group in sources.children(os.path.join(account, "sessions")):
+def _groups(lookup: Lookup) -> list[str]:
+    """The folders that may hold the project's sessions. A very long path gets some other name."""
+    groups = []
+    for group in lookup.children("sessions"):
         name = os.fsencode(os.path.basename(group))
         folder = os.fsdecode(re.sub(rb"%([0-9A-Fa-f]{2})", lambda m: bytes([int(m[1], 16)]), name))
-        if not os.path.isabs(folder) or is_ours(folder):
+        if not os.path.isabs(folder) or lookup.is_ours(folder):
             groups.append(group)
     return groups
 
 
-def _load(account: str, root: str, path: str, depth: Depth) -> Session | None:
+def _load(lookup: Lookup, path: str) -> Session | None:
     home = os.path.dirname(path)
-    summary = sources.document(os.path.join(home, "summary.json"))
+    summary = files.document(os.path.join(home, "summary.json"))
     if not (folder := string(summary, "info", "cwd")):
-        raise sources.UnreadableError("its summary.json names no folder")
-    if string(summary, "session_kind").startswith("subagent") or not belongs_to(folder, root):
+        raise UnreadableError("its summary.json names no folder")
+    if string(summary, "session_kind").startswith("subagent") or not lookup.is_ours(folder):
         return None
-    session = Session("grok", account, os.path.basename(home), folder, path)
+    session = lookup.new_session(os.path.basename(home), folder, path)
     session.started = parse_time(summary.get("created_at"))
     session.model = string(summary, "current_model_id")
-    digest_file(session, depth, _replay, _skim)
-    if not session.messages and os.path.getsize(path) and not _kind(sources.first_record(path)):
-        raise sources.UnreadableError
+    digest_file(session, lookup.depth, _replay, _skim)
+    if not session.messages and os.path.getsize(path) and not _kind(first_record(path)):
+        raise UnreadableError
     return session
 
 
@@ -160,7 +153,7 @@ def _plan(digest: Digest, update: object) -> None:
 def _retry(digest: Digest, update: object) -> None:
     if field(update, "type") in ("failed", "exhausted"):
         detail = string(update, "message") or string(update, "reason")
-        digest.failed(detail, field(update, "is_rate_limited") is True)
+        digest.failed(detail, "rate_limit" if field(update, "is_rate_limited") is True else "")
 
 
 def _turn_end(digest: Digest, update: object) -> None:
@@ -171,7 +164,7 @@ def _turn_end(digest: Digest, update: object) -> None:
         digest.finished()
     elif digest.session.ending != LIMIT:
         detail = string(update, "agent_result") if reason in ("error", "rate_limit") else ""
-        digest.failed(detail, reason == "rate_limit")
+        digest.failed(detail, string(reason))
 
 
 _EVENTS = {
@@ -181,3 +174,11 @@ _EVENTS = {
     "retry_state": _retry,
     "turn_completed": _turn_end,
 }
+
+
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.grok", "GROK_HOME"),
+    has_sent=lambda event: "hookEventName" in event.payload and "workspaceRoot" in event.payload,
+)

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
+from collections.abc import Iterator
+from io import FileIO
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from io import FileIO
-    from typing import Any
+from baker.json_fields import Record, parse
+from baker.transcripts.files import RECORD_LIMIT, open_regular
 
-LINE_LIMIT = 2 * 1024 * 1024
 _BLOCK = 256 * 1024
 # Passing over huge lines is cheap, but a file may be nothing else.
 _HUGE_BYTES = 128 * 1024 * 1024
+# How much is kept of each end of a huge line.
 _HUGE_LINE_END = 32 * 1024
+# How far into its line a mark may be.
 _MARK_REACH = 4096
-_FILE_TYPE, _REGULAR_FILE = 0o170000, 0o100000
-# Opening a named pipe would otherwise wait for a writer.
-_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# In the units of `Tail`: what it costs to find a line, and to parse it.
+_LINE_WORK, _MARKED_LINE_WORK = 4000, 8000
+_PARSE_WORK, _PARSE_WORK_PER_BYTE = 50_000, 4
 
 
 def lines_forward(path: str, budget: int) -> Iterator[bytes]:
     """Lines from the start, until about `budget` bytes are given. Huge lines are passed over."""
     passed = 0
-    with open(_open_regular(path), "rb", buffering=64 * 1024) as file:
-        while budget > 0 and passed < _HUGE_BYTES and (line := file.readline(LINE_LIMIT)):
-            if len(line) < LINE_LIMIT or line.endswith(b"\n"):
+    with open(open_regular(path), "rb", buffering=64 * 1024) as file:
+        while budget > 0 and passed < _HUGE_BYTES and (line := file.readline(RECORD_LIMIT)):
+            if len(line) < RECORD_LIMIT or line.endswith(b"\n"):
                 budget -= len(line)
                 yield line
                 continue
@@ -37,12 +36,12 @@ def lines_forward(path: str, budget: int) -> Iterator[bytes]:
                 if (end := block.find(b"\n")) >= 0:
                     file.seek(end + 1 - len(block), os.SEEK_CUR)
                     break
-            passed += LINE_LIMIT
+            passed += RECORD_LIMIT
 
 
 def lines_backward(path: str, budget: int) -> Iterator[bytes]:
     """Lines from the end, until about `budget` bytes are given. Huge lines are passed over."""
-    with open(_open_regular(path), "rb", buffering=0) as file:
+    with open(open_regular(path), "rb", buffering=0) as file:
         for _, line, whole in _split_backward(file, file.seek(0, os.SEEK_END), _HUGE_BYTES):
             if budget <= 0:
                 return
@@ -51,13 +50,8 @@ def lines_backward(path: str, budget: int) -> Iterator[bytes]:
                 yield line
 
 
-def parse(line: bytes) -> dict[str, Any]:
-    """A line's record, or an empty one for a line that is half-written or damaged."""
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return record if isinstance(record, dict) else {}
+def first_record(path: str) -> Record:
+    return parse(next(lines_forward(path, 1), b""))
 
 
 class Tail:
@@ -76,68 +70,38 @@ class Tail:
     def lines(self, before: int | None = None) -> Iterator[tuple[int, bytes]]:
         """(offset, line), last first. A huge line comes with its long string emptied."""
         self.reached_start = False
-        with open(_open_regular(self.path), "rb", buffering=0) as file:
+        with open(open_regular(self.path), "rb", buffering=0) as file:
             end = offset = file.seek(0, os.SEEK_END) if before is None else before
             for offset, line, _ in _split_backward(file, end, self._huge_bytes):
                 if self.work <= 0:
                     return
-                self.work -= 4000 + len(line)
+                self.work -= _LINE_WORK + len(line)
                 yield offset, line
             self.reached_start = offset < _BLOCK
 
     def marked_lines(self, before: int, marks: tuple[bytes, ...]) -> Iterator[tuple[int, bytes]]:
         """Only the lines with a mark near their start. The others cost nothing but their bytes."""
-        with open(_open_regular(self.path), "rb") as file:
+        with open(open_regular(self.path), "rb") as file:
             while before and self.work > 0:
                 position = file.seek(max(0, before - _BLOCK))
                 block = file.read(before - position)
                 self.work -= len(block) * len(marks)
-                # The line that the block begins inside is left for the next block.
+                # A block begins inside a line, which is left for the next block.
                 first = block.find(b"\n") + 1 if position else 0
-                for start in _marked_starts(block, first, marks) if first or not position else ():
+                has_line_start = first > 0 or position == 0
+                for start in _marked_starts(block, first, marks) if has_line_start else ():
                     file.seek(position + start)
-                    line = file.readline(LINE_LIMIT).rstrip()
-                    self.work -= 8000 + len(line)
+                    line = file.readline(RECORD_LIMIT).rstrip()
+                    self.work -= _MARKED_LINE_WORK + len(line)
                     yield position + start, line
-                before = position and position + min(first or _MARK_REACH, _MARK_REACH)
+                # Blocks overlap, so that a mark on the border between two is not missed.
+                overlap = min(first or _MARK_REACH, _MARK_REACH)
+                before = position + overlap if position else 0
             self.reached_start = not before
 
-    def parse(self, line: bytes) -> dict[str, Any]:
-        self.work -= 50_000 + 4 * len(line)
+    def parse(self, line: bytes) -> Record:
+        self.work -= _PARSE_WORK + _PARSE_WORK_PER_BYTE * len(line)
         return parse(line)
-
-
-def first_bytes(path: str, size: int) -> bytes:
-    """A glance that is cheap enough for thousands of files. A named pipe reads as empty."""
-    descriptor = os.open(path, _OPEN_FLAGS)
-    try:
-        return os.read(descriptor, size)
-    finally:
-        os.close(descriptor)
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def as_count(value: object) -> int:
-    return value if type(value) is int and value > 0 else 0
-
-
-def as_record(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_records(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _open_regular(path: str) -> int:
-    descriptor = os.open(path, _OPEN_FLAGS)
-    if os.fstat(descriptor).st_mode & _FILE_TYPE != _REGULAR_FILE:
-        os.close(descriptor)
-        raise OSError(0, "not a regular file", path)
-    return descriptor
 
 
 def _marked_starts(block: bytes, first: int, marks: tuple[bytes, ...]) -> list[int]:
@@ -167,7 +131,7 @@ def _split_backward(
             if line_end <= position + size:
                 if length:
                     yield start, block[found + 1 : found + 1 + length], True
-            elif length < LINE_LIMIT:
+            elif length < RECORD_LIMIT:
                 file.seek(start)
                 yield start, file.read(length), True
             else:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
-from baker.transcripts import sources
-from baker.transcripts.digest import Digest, digest_file, split_exit_code, without_blocks
-from baker.transcripts.jsonl import lines_backward, parse
+from baker.json_fields import Record, field, integer, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts.digest import (
+    Digest,
+    digest_file,
+    prose,
+    split_exit_code,
+    without_blocks,
+)
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.jsonl import first_record, lines_backward
+from baker.transcripts.limits import TOO_MANY_REQUESTS
+from baker.transcripts.lookup import Lookup, require_file
 from baker.transcripts.session import Session, is_inside
-from baker.transcripts.sources import field, integer, items, prose, string
 from baker.transcripts.times import parse_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from baker.transcripts.sources import Depth, Record
 
 _INDEX_BUDGET = 8 * 1024 * 1024
 _MAIN_LOG = os.path.join("agents", "main", "wire.jsonl")
@@ -29,50 +33,42 @@ _SKIMMED = (
 )
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    logs = dict(_indexed(account, root, "", skipped))
-    return sources.load_each(
-        sources.newest_first(logs),
-        account,
-        lambda path: _load(account, logs[path], path, sources.THOROUGH),
-        skipped,
-    )
+def _find(lookup: Lookup) -> Iterator[Session]:
+    entries = dict(_indexed(lookup))
+    paths = files.newest_first(entries)
+    return lookup.load_each(paths, lambda lookup, path: _load(lookup, path, entries[path]))
 
 
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
-    log, entry = next(_indexed(account, root, session_id, []), ("", {}))
-    if not session_id or not log:
-        return None
-    return sources.load_first(
-        [log], account, lambda path: _load(account, entry, path, sources.QUICK)
-    )
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    if session_id and (found := next(_indexed(lookup, session_id), None)):
+        log, entry = found
+        yield from lookup.load_each([log], lambda lookup, path: _load(lookup, path, entry))
 
 
-def _indexed(
-    account: str, root: str, wanted: str, skipped: list[str]
-) -> Iterator[tuple[str, Record]]:
+def _indexed(lookup: Lookup, only_id: str = "") -> Iterator[tuple[str, Record]]:
     """Each of the project's logs with its entry. A later line replaces or deletes an earlier."""
+    account = lookup.account
     index = os.path.join(account, "session_index.jsonl")
     if not os.path.lexists(index):
         return
-    is_ours, seen, needle = sources.project_test(root), set(), wanted.encode(errors="replace")
+    seen, needle = set(), only_id.encode(errors="replace")
     try:
-        sources.require_file(index, account)
+        require_file(index, account)
         for line in lines_backward(index, _INDEX_BUDGET):
             entry = parse(line) if needle in line else {}
             session_id = string(entry, "sessionId")
-            if not session_id or session_id in seen or wanted not in ("", session_id):
+            if not session_id or session_id in seen or only_id not in ("", session_id):
                 continue
             seen.add(session_id)
-            if is_ours(string(entry, "workDir")):
+            if lookup.is_ours(string(entry, "workDir")):
                 if log := _log_path(account, string(entry, "sessionDir")):
                     yield log, entry
                 else:
-                    skipped.append(f"{index}: {session_id} is not inside {account}")
+                    lookup.skip(index, f"{session_id} is not inside {account}")
         if not seen and os.path.getsize(index):
-            raise sources.UnreadableError
+            raise UnreadableError
     except OSError as error:
-        skipped.append(sources.complaint(index, error))
+        lookup.skip(index, error)
 
 
 def _log_path(account: str, folder: str) -> str:
@@ -84,16 +80,16 @@ def _log_path(account: str, folder: str) -> str:
     return log if os.path.exists(log) else ""
 
 
-def _load(account: str, entry: Record, path: str, depth: Depth) -> Session | None:
-    state = sources.document(path.removesuffix(_MAIN_LOG) + "state.json")
+def _load(lookup: Lookup, path: str, entry: Record) -> Session | None:
+    state = files.document(path.removesuffix(_MAIN_LOG) + "state.json")
     if field(state, "custom", "child_session_kind"):
         return None
-    header = sources.first_record(path)
+    header = first_record(path)
     if header.get("type") != "metadata":
-        raise sources.UnreadableError
-    session = Session("kimi", account, entry["sessionId"], entry["workDir"], path)
+        raise UnreadableError
+    session = lookup.new_session(entry["sessionId"], entry["workDir"], path)
     session.started = parse_time(header.get("created_at"))
-    return digest_file(session, depth, _replay, _skim)
+    return digest_file(session, lookup.depth, _replay, _skim)
 
 
 def _skim(line: bytes) -> Record | None:
@@ -135,11 +131,11 @@ def _replay(digest: Digest, records: list[Record]) -> None:
         elif kind == "turn.ended":
             digest.at(record.get("time"))
             _turn_end(digest, record)
-        elif kind == "turn.step.retrying" and record.get("statusCode") == 429:
+        elif kind == "turn.step.retrying" and record.get("statusCode") == TOO_MANY_REQUESTS:
             digest.at(record.get("time"))
             delay = record.get("delayMs")
             wait = delay / 1000 if isinstance(delay, int | float) and 0 < delay < 1e12 else None
-            digest.failed(string(record, "errorMessage"), True, wait)
+            digest.failed(string(record, "errorMessage"), status=TOO_MANY_REQUESTS, wait=wait)
         elif kind == "llm.request":
             digest.model(string(record, "model"))
         elif kind == "usage.record":
@@ -190,6 +186,14 @@ def _turn_end(digest: Digest, record: Record) -> None:
     if record.get("reason") == "completed":
         digest.finished()
     elif error := record.get("error"):
-        digest.failed(string(error, "message"), field(error, "details", "statusCode") == 429)
+        digest.failed(string(error, "message"), status=integer(error, "details", "statusCode"))
     else:
         digest.working()
+
+
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
+    has_sent=lambda event: event.text("client_type").startswith("kimi"),
+)

@@ -7,21 +7,23 @@ from __future__ import annotations
 
 import os
 import re
+import time
+from collections.abc import Iterator
 
-from baker.transcripts import sources
+from baker.json_fields import Record, field, integer, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
 from baker.transcripts.accounts import current_account
-from baker.transcripts.digest import Digest, first_request
-from baker.transcripts.jsonl import LINE_LIMIT, parse
-from baker.transcripts.session import Session
-from baker.transcripts.sources import field, integer, items, string
+from baker.transcripts.digest import LARGEST_SHARE, Digest, first_request
+from baker.transcripts.event import Event
+from baker.transcripts.files import RECORD_LIMIT, UnreadableError
+from baker.transcripts.limits import SHORTEST_RESET_SECONDS
+from baker.transcripts.lookup import Depth, Lookup, require_file
+from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from sqlite3 import Connection
-
-    from baker.transcripts.sources import Depth, Record
 
 _SESSIONS = "SELECT time_updated, id, directory, time_created FROM session WHERE parent_id IS NULL"
 _MESSAGES = "SELECT rowid, id, time_created FROM message WHERE session_id = ?"
@@ -30,58 +32,52 @@ _OPENING_MESSAGES = 10
 _ROW_COST = 1024
 _SKIM_COST = 8 * 1024
 _EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
-# A shorter wait is an ordinary retry, and says nothing about when a limit ends.
-_SHORTEST_RESET_SECONDS = 60
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    newest = f"{_SESSIONS} ORDER BY time_updated DESC LIMIT 20000"
-    return _sessions(account, root, newest, (), sources.THOROUGH, skipped)
+def _find(lookup: Lookup) -> Iterator[Session]:
+    return _sessions(lookup, f"{_SESSIONS} ORDER BY time_updated DESC LIMIT 20000")
 
 
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
-    named = f"{_SESSIONS} AND id = ?"
-    return next(_sessions(account, root, named, (session_id,), sources.QUICK, []), None)
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    return _sessions(lookup, f"{_SESSIONS} AND id = ?", session_id)
 
 
-def _databases(account: str) -> dict[str, str]:
+def _databases(lookup: Lookup) -> dict[str, str]:
     """Each one, with the folder that it must stay inside."""
     # Builds other than releases add their channel to the name.
     found = {
-        path: account
-        for path in sources.children(account)
+        path: lookup.account
+        for path in lookup.children()
         if os.path.basename(path).startswith("opencode") and path.endswith(".db")
     }
-    if (moved := os.environ.get("OPENCODE_DB")) and account == current_account("opencode"):
-        path = os.path.realpath(os.path.join(account, moved))
+    moved = os.environ.get("OPENCODE_DB")
+    if moved and lookup.account == current_account(lookup.agent):
+        path = os.path.realpath(os.path.join(lookup.account, moved))
         if os.path.exists(path):
             found[path] = os.path.dirname(path)
     return found
 
 
-def _sessions(
-    account: str, root: str, sql: str, values: tuple[str, ...], depth: Depth, skipped: list[str]
-) -> Iterator[Session]:
-    is_ours, found = sources.project_test(root), []
-    for path, bound in _databases(account).items():
+def _sessions(lookup: Lookup, sql: str, *values: str) -> Iterator[Session]:
+    found = []
+    for path, bound in _databases(lookup).items():
         try:
-            sources.require_file(path, bound)
-            rows = sources.query(path, lambda database: database.execute(sql, values).fetchall())
+            require_file(path, bound)
+            rows = files.query(path, lambda database: database.execute(sql, values).fetchall())
         except OSError as error:
-            skipped.append(sources.complaint(path, error))
+            lookup.skip(path, error)
             continue
         for updated, session_id, folder, created in rows:
-            if is_ours(string(folder)):
-                session = Session("opencode", account, string(session_id), folder, path)
+            if lookup.is_ours(string(folder)):
+                session = lookup.new_session(string(session_id), folder, path)
                 session.started = parse_time(created)
                 found.append((parse_time(updated), session))
     for _, session in sorted(found, key=lambda pair: -pair[0]):
         try:
-            yield _load(session, depth)
+            yield _load(session, lookup.depth)
         except OSError as error:
-            if (complaint := sources.complaint(session.path, error)) not in skipped:
-                skipped.append(complaint)
+            lookup.skip(session.path, error)
 
 
 def _load(session: Session, depth: Depth) -> Session:
@@ -92,7 +88,7 @@ def _load(session: Session, depth: Depth) -> Session:
         digest.todos(rows.todos(), "content")
         return digest.close()
 
-    return sources.query(session.path, fill)
+    return files.query(session.path, fill)
 
 
 class _Rows:
@@ -102,7 +98,7 @@ class _Rows:
         self._database, self._id, self._spent = database, session_id, 0
         # After /undo, the rows from this message on stay until the next prompt.
         row = database.execute("SELECT revert FROM session WHERE id = ?", (session_id,)).fetchone()
-        undone = string(parse(string(row and row[0]).encode()), "messageID")
+        undone = string(parse(string(row[0]) if row else ""), "messageID")
         cut = database.execute("SELECT time_created, id FROM message WHERE id = ?", (undone,))
         self._cut: tuple[object, ...] = cut.fetchone() or ()
 
@@ -112,11 +108,10 @@ class _Rows:
         return self._database.execute(sql, (self._id, *self._cut, count)).fetchall()
 
     def last_messages(self, depth: Depth) -> list[Record]:
-        in_full, skimmed = depth
-        rows = self._messages("DESC", skimmed // _SKIM_COST)
-        messages = [message for row in rows if (message := self._message(*row, in_full))]
+        rows = self._messages("DESC", depth.skimmed // _SKIM_COST)
+        messages = [message for row in rows if (message := self._message(*row, depth.in_full))]
         if rows and not any(message.get("role") for message in messages):
-            raise sources.UnreadableError(f"session {self._id} is damaged, or in an unknown format")
+            raise UnreadableError(f"session {self._id} is damaged, or in an unknown format")
         return messages[::-1]
 
     def prompts(self) -> list[Record]:
@@ -144,14 +139,16 @@ class _Rows:
 
     def _record(self, table: str, row: int) -> Record:
         data = self._data(table, row, None)
-        self._spent += _ROW_COST + min(len(data), sources.LARGEST_SHARE)
+        self._spent += _ROW_COST + min(len(data), LARGEST_SHARE)
         return parse(data)
 
     def _data(self, table: str, row: int, size: int | None) -> bytes:
         # Unlike a SELECT, this does not load a huge value in order to measure it.
         try:
             with self._database.blobopen(table, "data", row, readonly=True) as blob:
-                return blob.read(size or -1) if size or len(blob) < LINE_LIMIT else b""
+                if size:
+                    return blob.read(size)
+                return blob.read() if len(blob) < RECORD_LIMIT else b""
         except self._database.OperationalError:
             return b""
 
@@ -195,11 +192,14 @@ def _assistant(digest: Digest, message: Record) -> None:
             for path in items(part, "files"):
                 digest.edited(string(path))
     is_summary = message.get("summary") is True
-    (digest.summary if is_summary else digest.agent)(_text(message))
+    if is_summary:
+        digest.summary(_text(message))
+    else:
+        digest.agent(_text(message))
     if error := field(message, "error", "data"):
         wait = _retry_after(field(error, "responseHeaders"), digest.session.updated)
-        wait = wait if wait and wait >= _SHORTEST_RESET_SECONDS else None
-        digest.failed(string(error, "message"), field(error, "statusCode") == 429, wait)
+        wait = wait if wait and wait >= SHORTEST_RESET_SECONDS else None
+        digest.failed(string(error, "message"), status=integer(error, "statusCode"), wait=wait)
     elif not is_summary:
         done = field(message, "time", "completed") and not message.get("error")
         if done and message.get("finish") not in ("tool-calls", "length"):
@@ -232,3 +232,21 @@ def _retry_after(headers: object, now: float) -> float | None:
         month = _MONTHS.index(date[2]) // 3 + 1
         return max(0, parse_time(f"{date[3]}-{month:02}-{date[1]}T{date[4]}Z") - now)
     return None
+
+
+def _interpret(event: Event) -> None:
+    """At a long limit OpenCode waits and stores nothing, so baker's plugin reports the wait."""
+    retry_at = parse_time(field(event.payload, "retry", "next"))
+    if retry_at > time.time() + SHORTEST_RESET_SECONDS:
+        event.ending, event.resets_at = LIMIT, retry_at
+        event.ending_detail = string(event.payload, "retry", "message")
+
+
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.local/share/opencode", "XDG_DATA_HOME", "opencode"),
+    has_sent=lambda event: event.text("agent") == "opencode",
+    interpret=_interpret,
+    start_output=lambda brief: brief,
+)

@@ -3,70 +3,64 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterator
 
-from baker.transcripts import sources
+from baker.json_fields import Record, field, integer, items, parse, string
+from baker.transcripts import AccountFolder, Reader, files
 from baker.transcripts.accounts import current_account, real_folder
-from baker.transcripts.digest import Digest, digest_file, split_exit_code, without_blocks
-from baker.transcripts.jsonl import parse
-from baker.transcripts.session import Session, belongs_to
-from baker.transcripts.sources import field, integer, items, prose, string
+from baker.transcripts.digest import (
+    Digest,
+    digest_file,
+    prose,
+    split_exit_code,
+    without_blocks,
+)
+from baker.transcripts.files import UnreadableError
+from baker.transcripts.jsonl import first_record
+from baker.transcripts.lookup import Lookup
+from baker.transcripts.session import Session
 from baker.transcripts.times import parse_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from baker.transcripts.sources import Depth, Record
+_LINK = r'\{"type":"[^"]*","id":"([^"]*)","parentId":"([^"]*)"'
 
 
-def find(account: str, root: str, skipped: list[str]) -> Iterator[Session]:
-    return _sessions(account, root, "", sources.THOROUGH, skipped)
-
-
-def read(account: str, root: str, session_id: str, path: str) -> Session | None:
-    if path:
-        return sources.load_first(
-            [path], account, lambda path: _load(account, root, path, sources.QUICK)
-        )
-    return next(_sessions(account, root, f"_{session_id}", sources.QUICK, []), None)
-
-
-def _sessions(
-    account: str, root: str, suffix: str, depth: Depth, skipped: list[str]
-) -> Iterator[Session]:
+def _find(lookup: Lookup, ending: str = ".jsonl") -> Iterator[Session]:
     # The slug only narrows the search: `a/b` and `a-b` share one.
-    slug = "--" + root.removeprefix("/").translate(str.maketrans("/\\:", "---")) + "-"
-    prefix = os.path.join(account, "sessions", slug)
-    groups = sources.children(os.path.join(account, "sessions"))
-    bounds = {group: account for group in groups if group.startswith(prefix)}
+    slug = "--" + lookup.root.removeprefix("/").translate(str.maketrans("/\\:", "---")) + "-"
+    prefix = os.path.join(lookup.account, "sessions", slug)
+    # Each folder of transcripts, with the folder that they must stay inside.
+    groups = lookup.children("sessions")
+    bounds = {group: lookup.account for group in groups if group.startswith(prefix)}
     moved = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-    if moved and account == current_account("pi"):
+    if moved and lookup.account == current_account(lookup.agent):
         bounds[real_folder(moved)] = real_folder(moved)
-    paths = (path for group in bounds for path in sources.children(group))
-    for path in sources.newest_first(path for path in paths if path.endswith(f"{suffix}.jsonl")):
-        bound = bounds[os.path.dirname(path)]
-        yield from sources.load_each(
-            [path], bound, lambda path: _load(account, root, path, depth), skipped
-        )
+    paths = (path for group in bounds for path in lookup.children(group) if path.endswith(ending))
+    for path in files.newest_first(paths):
+        yield from lookup.load_each([path], _load, inside=bounds[os.path.dirname(path)])
 
 
-def _load(account: str, root: str, path: str, depth: Depth) -> Session | None:
-    header = sources.first_record(path)
+def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
+    return lookup.load_each([path], _load) if path else _find(lookup, f"_{session_id}.jsonl")
+
+
+def _load(lookup: Lookup, path: str) -> Session | None:
+    header = first_record(path)
     if header.get("type") != "session" or not (folder := string(header, "cwd")):
-        raise sources.UnreadableError
-    if not belongs_to(folder, root):
+        raise UnreadableError
+    if not lookup.is_ours(folder):
         return None
-    session = Session("pi", account, string(header, "id"), folder, path)
+    session = lookup.new_session(string(header, "id"), folder, path)
     session.started = parse_time(header.get("timestamp"))
-    return digest_file(session, depth, _replay, _skim)
+    return digest_file(session, lookup.depth, _replay, _skim)
 
 
 def _skim(line: bytes) -> Record:
+    """Of a long record only its place in the tree is needed, and that is at its start."""
     start = line[:200]
-    words = start.decode(errors="replace").split('"', 12)
-    bulky = b'"role":"assistant"' in start or b'"role":"toolResult"' in start
-    if bulky and len(words) > 12 and words[5:11:4] == ["id", "parentId"] and words[10] == ":":
-        return {"id": words[7], "parentId": words[11]}
+    is_bulky = b'"role":"assistant"' in start or b'"role":"toolResult"' in start
+    if is_bulky and (link := re.match(_LINK, start.decode(errors="replace"))):
+        return {"id": link[1], "parentId": link[2]}
     return parse(line)
 
 
@@ -155,3 +149,6 @@ _MESSAGES = {
     "toolResult": _tool_result,
     "bashExecution": _typed_command,
 }
+
+
+READER = Reader(_find, _find_named, AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"))

@@ -1,11 +1,22 @@
 """What every reader returns. Its text is raw: whoever stores or prints it redacts it first."""
 
+from __future__ import annotations
+
 import os
+from collections.abc import Iterable
+
+from baker.json_fields import string
 
 USER, AGENT = "user", "agent"
 # How a session ended. INTERRUPTED is any stop in mid-turn: Esc, an error, a kill, or still running.
 FINISHED, INTERRUPTED, LIMIT = "finished", "interrupted", "limit"
 PENDING, IN_PROGRESS, COMPLETED = "pending", "in_progress", "completed"
+# How much of a long session a reader returns.
+MESSAGES_KEPT = {USER: 20, AGENT: 6}
+COMMANDS_KEPT = 20
+
+_TODO_STATES = {"in_progress": IN_PROGRESS, "completed": COMPLETED, "done": COMPLETED}
+_DROPPED_TODO_STATES = ("cancelled", "deleted")
 
 
 class Session:
@@ -37,23 +48,33 @@ class Session:
         # The client's own words about a limit or an error.
         self.ending_detail = ""
         self.resets_at: float | None = None
+        # Such a limit ends the session, but the account can go on with another model.
+        self.limit_is_on_one_model = False
         # The id of the brief that this session was started with. Readers leave it empty.
         self.continues = ""
 
+    @property
+    def has_conversation(self) -> bool:
+        return bool(self.first_request or self.messages)
 
-def belongs_to(folder: object, root: str) -> bool:
-    """Whether a session started in `folder` is the project's. `root` holds no links."""
-    if not isinstance(folder, str) or not os.path.isabs(folder) or "\0" in folder:
-        return False
-    folder = os.path.realpath(folder)
-    if not is_inside(folder, root):
-        return False
-    while folder != root:
-        # A worktree or another project may sit inside this one; each has its own sessions.
-        if any(os.path.lexists(os.path.join(folder, name)) for name in (".git", "baker.toml")):
-            return False
-        folder = os.path.dirname(folder)
-    return True
+
+def todo_list(entries: Iterable[object], text_key: str) -> list[tuple[str, str]]:
+    """`Session.todos`, from a client's list of objects that each have a `status`."""
+    return [
+        (_TODO_STATES.get(string(entry, "status"), PENDING), text)
+        for entry in entries
+        if (text := string(entry, text_key)) and string(entry, "status") not in _DROPPED_TODO_STATES
+    ]
+
+
+def last_messages(messages: list[tuple[str, str]], counts: dict[str, int]) -> list[tuple[str, str]]:
+    """The last few that each speaker said, oldest first."""
+    room, kept = dict(counts), []
+    for role, text in reversed(messages):
+        if room.get(role) and text.strip():
+            room[role] -= 1
+            kept.append((role, text))
+    return kept[::-1]
 
 
 def is_inside(path: str, folder: str) -> bool:

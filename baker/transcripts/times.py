@@ -25,7 +25,8 @@ def parse_time(value: object) -> float:
 
 
 def _parse_iso(text: str) -> float:
-    # Nearly every time has this shape, and compiling the pattern costs half a millisecond.
+    # Nearly every time looks like 2026-01-31T12:00:00.000Z, where the separators are three apart.
+    # Slicing that spares compiling the pattern, which costs half a millisecond.
     if len(text) == 24 and text[4:20:3] + text[23] == "--T::.Z":
         parts = [text[:4], *(text[at : at + 2] for at in (5, 8, 11, 14)), text[17:23], "", "", ""]
     elif match := re.fullmatch(_ISO, text):

@@ -12,6 +12,8 @@ from cut_off import CORRECTION, REQUEST, checkpoint, hit_limit, hook_errors, sav
 from helpers import BAKER, Project, stand_in
 from secret_samples import github_token
 
+from baker.transcripts import READERS
+
 
 def test_it_saves_git_the_account_todos_and_messages(ready, claude, home):
     ready.write({"invoice.py": "one\n"})
@@ -231,9 +233,10 @@ def test_the_hook_imports_nothing_heavy(ready, claude):
         return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
 
     loaded = imports("-m", "baker", "checkpoint", "--quiet")
-    allowed = imports("-c", "import __future__, gc, json, os, re, runpy, time, zlib")
+    allowed = imports("-c", "import __future__, collections.abc, gc, json, os, re, runpy, time")
 
-    assert "baker.transcripts.claude" in loaded
+    readers = {name for name in READERS if f"baker.transcripts.{name}" in loaded}
+    assert readers == {"claude"}
     assert {name for name in loaded - allowed if not name.startswith("baker")} == set()
 
 
@@ -246,3 +249,27 @@ def test_copilots_prompt_is_saved_before_its_transcript_exists(ready):
         (REQUEST, "interrupted"),
         (REQUEST, "finished"),
     ]
+
+
+def test_half_a_surrogate_pair_loses_nothing_else(ready, claude, home):
+    half = "\ud83d"
+    claude.write(records.user("Elsewhere"), name="other", cwd=f"{ready.root}/{half}")
+    todos = {"todos": [{"content": f"Write tests{half}", "status": "pending"}]}
+    transcript = claude.write(
+        records.user(f"{REQUEST}{half}"),
+        records.call("t", "TodoWrite", todos),
+        records.result("t"),
+        *records.compaction(f"So far{half}"),
+        records.call("e", "Edit", {"file_path": f"{ready.root}/invoice{half}.py"}),
+        records.result("e"),
+        records.call("b", "Bash", {"command": f"make{half}"}),
+        records.result("b", f"Exit code 1\nNo rule{half}", failed=True),
+        records.error(f"Usage limit reached|{half}"),
+    )
+    checkpoint(ready, stop(transcript, last_assistant_message=f"Bye{half}"))
+    assert saved(ready)[0]["session"]["first_request"] == REQUEST
+
+    handoff = json.loads(ready.baker("handoff", "--json"))
+    assert (handoff["source"], handoff["skipped"], hook_errors(home)) == ("transcript", [], "")
+    for text in (REQUEST, "Write tests", "So far", "invoice.py", "$ make", "No rule", "Bye"):
+        assert f"{text}\n" in handoff["brief"]

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import time
 
 import claude_writer as records
 import pytest
@@ -94,6 +95,15 @@ def test_with_no_agent_named_it_offers_those_not_at_a_limit(ready, claude, insta
     output = ready.baker("resume", env=install("claude", "codex"), status=1)
     assert "Claude Code is at a limit until" in output
     assert "baker resume codex" in output and "baker resume claude" not in output
+
+
+@pytest.mark.parametrize(("window", "is_offered"), [("seven_day_opus", True), ("seven_day", False)])
+def test_a_limit_on_one_model_leaves_the_account_open(ready, claude, install, window, is_offered):
+    quota = {"resetsAt": int(time.time()) + 3600, "rateLimitType": window}
+    claude.write(records.user("Go"), records.error("Limit", error="rate_limit", quotaLimits=quota))
+    output = ready.baker("resume", env=install("claude", "codex"), status=1)
+    assert ("baker resume claude" in output) == is_offered
+    assert "hit a usage limit" in ready.baker("handoff")
 
 
 def test_a_dry_run_starts_nothing_and_warns_of_a_claude_left_open(ready, claude, install):

@@ -25,7 +25,7 @@ TODOS = [
     ("in_progress", "Skip free-plan tenants in invoice()"),
     ("pending", "Add the monthly invoice job"),
 ]
-WRONG_VALUES = (None, 7, "text", [[]], {"a": {}}, True)
+WRONG_VALUES = (None, 7, "text", [[]], {"a": {}}, True, "/\ud83d")
 
 
 class Account:

@@ -83,8 +83,8 @@ def test_unreadable_is_named(account, history, tmp_path):
     assert (account.sessions(), account.skipped) == ([], [])
     history.symlink_to(outside)
     assert (account.sessions(), account.read("")) == ([], None)
-    assert account.skipped == [f"{history}: leads out of {account.root}"]
+    assert account.skipped == [f"{history}: a link that leads out of {account.root}"]
     history.unlink()
     history.write_bytes(b"\xff\0 no history\n")
     assert account.sessions() == []
-    assert "unknown format" in account.skipped[0]
+    assert "a format that baker does not know" in account.skipped[0]

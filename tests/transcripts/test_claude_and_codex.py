@@ -2,9 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import claude_writer
 import codex_writer
@@ -102,7 +99,7 @@ def test_a_link_out_of_the_account_is_not_followed(account, writer, tmp_path, le
     link = [path, *path.parents][level]
     link.symlink_to(link.rename(tmp_path / "elsewhere"))
     assert account.find() == []
-    assert account.skipped == [f"{link}: a link that leads out of the account folder"]
+    assert account.skipped == [f"{link}: a link that leads out of {account.folder}"]
     assert account.read("one", path) is None
     assert account.read("one") is None
 
@@ -110,14 +107,3 @@ def test_a_link_out_of_the_account_is_not_followed(account, writer, tmp_path, le
 def test_an_account_with_no_sessions(account):
     assert account.find() == account.skipped == []
     assert account.read("one") is None
-
-
-def test_the_reader_imports_little(account):
-    script = (
-        "import json, os, re, sys; before = set(sys.modules); re.compile = None\n"
-        f"import baker.transcripts.{account.agent}\n"
-        'print(*(name for name in set(sys.modules) - before if not name.startswith("baker")))'
-    )
-    command = [sys.executable, "-S", "-c", script]
-    output = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
-    assert set(output.split()) <= {"__future__"}

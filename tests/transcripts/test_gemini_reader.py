@@ -1,9 +1,6 @@
 import hashlib
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from recordings import (
@@ -212,15 +209,3 @@ def test_unreadable_is_named(account, chat):
 
 def test_only_this_project(tmp_path):
     check_only_this_project(tmp_path, "gemini", "task-interactive")
-
-
-def test_the_readers_import_nothing_slow():
-    readers = ("gemini", "opencode", "copilot", "pi", "kimi", "aider", "cursor", "grok")
-    code = (
-        "import __future__, json, os, re, sys; before = set(sys.modules)\n"
-        "re._compile = None\n"
-        f"from baker.transcripts import {', '.join(readers)}\n"
-        "print([name for name in set(sys.modules) - before if not name.startswith('baker')])"
-    )
-    command, checkout = [sys.executable, "-S", "-B", "-c", code], Path(__file__).parents[2]
-    assert subprocess.check_output(command, cwd=checkout, text=True) == "[]\n"

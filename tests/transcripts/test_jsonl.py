@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from baker.json_fields import parse
 from baker.transcripts import jsonl
-from baker.transcripts.jsonl import LINE_LIMIT, Tail, lines_backward, lines_forward, parse
+from baker.transcripts.files import RECORD_LIMIT
+from baker.transcripts.jsonl import Tail, lines_backward, lines_forward
 from baker.transcripts.times import parse_time
 
 PLENTY = 10**10
@@ -41,7 +43,7 @@ def test_marked_lines_come_once_each_across_many_blocks(file):
 
 
 def test_huge_lines_are_passed_over(file):
-    huge = b"x" * (LINE_LIMIT + 300_000)
+    huge = b"x" * (RECORD_LIMIT + 300_000)
     file.write_bytes(b"\n".join([huge, b"one", huge, b"two", huge]))
     assert list(lines_backward(file, 100)) == [b"two", b"one"]
     assert list(lines_forward(file, 100)) == [b"one\n", b"two\n"]
@@ -49,14 +51,14 @@ def test_huge_lines_are_passed_over(file):
 
 @pytest.mark.parametrize("filler", ["x", 'a "b" \\', "é\n"])
 def test_a_tail_gives_a_huge_record_without_its_long_string(file, filler):
-    file.write_text(json.dumps({"before": 1, "log": filler * LINE_LIMIT, "after": 2}))
+    file.write_text(json.dumps({"before": 1, "log": filler * RECORD_LIMIT, "after": 2}))
     [(_, line)] = Tail(file, PLENTY).lines()
     assert parse(line) == {"before": 1, "log": "", "after": 2}
 
 
 def test_an_endless_line_is_given_up_on(file, monkeypatch):
-    monkeypatch.setattr(jsonl, "_HUGE_BYTES", LINE_LIMIT)
-    file.write_bytes(b"one\n" + b"x" * (3 * LINE_LIMIT) + b"\ntwo\n")
+    monkeypatch.setattr(jsonl, "_HUGE_BYTES", RECORD_LIMIT)
+    file.write_bytes(b"one\n" + b"x" * (3 * RECORD_LIMIT) + b"\ntwo\n")
     assert list(lines_backward(file, 100)) == [b"two"]
     assert list(lines_forward(file, 100)) == [b"one\n"]
 

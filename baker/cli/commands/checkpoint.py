@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from baker.cli.briefing import known_agent
+from baker.agents import agent_named
 from baker.cli.output import say, warning
 from baker.continuity.checkpoints import save_checkpoint, session_of
 from baker.continuity.pipes import read_payload
@@ -11,7 +11,7 @@ from baker.continuity.repository import RepositoryState
 from baker.continuity.search import Search
 from baker.json_fields import parse
 from baker.project.root import require_root
-from baker.transcripts.event import Event
+from baker.transcripts import read_event
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,17 +22,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    agent = arguments.agent and known_agent(arguments.agent)
+    agent = agent_named(arguments.agent).name if arguments.agent else None
     root = str(require_root(Path.cwd()))
     payload = parse(read_payload())
-    repository, event = RepositoryState(root), Event(payload, agent or "")
+    repository, event = RepositoryState(root), read_event(payload, agent or "")
     if payload:
         failures: list[str] = []
         session = session_of(root, event, failures)
     else:
         search = Search(root, agent)
         found, failures = search.latest(), search.skipped
-        session = found and found.session
+        session = found.session if found else None
     for failure in failures:
         warning(failure)
     path = save_checkpoint(root, event, session, repository)

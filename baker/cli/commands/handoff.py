@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
         print_json(_as_json(handoff, brief))
     elif not (is_copied or arguments.output):
         say(brief.text.removesuffix("\n"))
-    return int(arguments.copy and not is_copied)
+    return 1 if arguments.copy and not is_copied else 0
 
 
 def _write(path: Path, brief: Brief) -> None:
@@ -60,12 +60,12 @@ def _write(path: Path, brief: Brief) -> None:
 
 def _as_json(handoff: Handoff, brief: Brief | None) -> dict[str, Any]:
     return {
-        "id": brief and brief.id,
-        "brief": brief and brief.text,
-        "source": handoff.found and handoff.found.source,
-        "session": handoff.found and dump_session(handoff.found.session),
-        "task": handoff.task and dump_task(handoff.task),
-        "hot_note": handoff.hot_note and handoff.hot_note._asdict(),
+        "id": brief.id if brief else None,
+        "brief": brief.text if brief else None,
+        "source": handoff.found.source if handoff.found else None,
+        "session": dump_session(handoff.found.session) if handoff.found else None,
+        "task": dump_task(handoff.task) if handoff.task else None,
+        "hot_note": handoff.hot_note._asdict() if handoff.hot_note else None,
         "git": handoff.git,
         "skipped": handoff.skipped,
         "searched": handoff.searched,

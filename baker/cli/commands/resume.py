@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from baker.agents import AGENTS
+from baker.agents import AGENTS, agent_named
 from baker.cli import briefing, options
 from baker.cli.output import is_terminal, say, warning
 from baker.continuity import launch
@@ -35,14 +35,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.account and not arguments.agent:
         raise UsageError("--account needs an agent", "Run `baker resume AGENT --account DIR`.")
-    agent = arguments.agent and briefing.known_agent(arguments.agent)
-    named = agent and launch.target_for(agent, arguments.account)
+    named = None
+    if arguments.agent:
+        named = launch.target_for(agent_named(arguments.agent).name, arguments.account)
     handoff = briefing.gather_here(arguments.source)
     briefing.require_something(handoff, arguments.source)
     search = Search(str(handoff.root))
     limits = launch.limits_in_force(search)
-    target = named or _choose(search, limits)
-    _warn(target, limits)
+    closed = {key: session for key, session in limits.items() if not session.limit_is_on_one_model}
+    target = named or _choose(search, closed)
+    if session := closed.get((target.agent, target.folder)):
+        warning(f"{_describe(target)} seems to be at a limit{_until(session)}.")
+    _warn_of_agents_left_open(limits)
     brief = write_brief(handoff)
     if arguments.dry_run:
         _show(launch.command_for(target, "BRIEF", arguments.passed_on), handoff, brief)
@@ -81,19 +85,20 @@ def _choose(search: Search, limits: Limits) -> launch.Target:
     return free[ask_one("Continue with", [_describe(target) for target in free])]
 
 
-def _warn(target: launch.Target, limits: Limits) -> None:
-    if session := limits.get((target.agent, target.folder)):
-        warning(f"{_describe(target)} seems to be at a limit{_until(session)}.")
-    if any(agent == "claude" for agent, _ in limits):
-        warning(
-            "a Claude Code left open continues by itself when its limit resets. Press Esc there "
-            "or close it, or two agents will edit this project at once."
-        )
+def _warn_of_agents_left_open(limits: Limits) -> None:
+    stopped = {name for name, _ in limits}
+    for agent in AGENTS.values():
+        if agent.name in stopped and agent.continues_after_limit:
+            warning(
+                f"a {agent.title} left open continues by itself when its limit resets. Press Esc "
+                "there or close it, or two agents will edit this project at once."
+            )
 
 
 def _show(command: launch.Command, handoff: Handoff, brief: Brief) -> None:
-    changes = [["-u", k] if v is None else [f"{k}={v}"] for k, v in command.variables.items()]
-    prefix = ["env", *changes[0]] if changes else []
+    prefix = ["env"] if command.variables else []
+    for name, value in command.variables.items():
+        prefix += ["-u", name] if value is None else [f"{name}={value}"]
     say(f"Would run in {handoff.root}: ", (shlex.join(prefix + command.arguments), "bold"))
     how = "BRIEF is" if command.has_prompt else "It takes no opening prompt, so baker would copy"
     say(f"{how}:\n\n{brief.text}".removesuffix("\n"))
@@ -130,7 +135,7 @@ def _arguments(target: launch.Target) -> list[str]:
 
 
 def _describe(target: launch.Target) -> str:
-    return AGENTS[target.agent].title + (f" ({target.account})" if target.account else "")
+    return title_of(target.agent) + (f" ({target.account})" if target.account else "")
 
 
 def _until(session: Session) -> str:

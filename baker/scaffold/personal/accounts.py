@@ -6,7 +6,7 @@ from typing import NamedTuple
 from baker.agents import AGENTS
 from baker.agents.agent import Agent, UserFiles
 from baker.home import home_label
-from baker.transcripts import accounts
+from baker.transcripts import AccountFolder, accounts
 
 
 class Account(NamedTuple):
@@ -44,7 +44,7 @@ def installed_accounts() -> list[Account]:
     return list(found.values())
 
 
-def _folder_shared_with_sessions(agent: Agent) -> accounts.AccountFolder | None:
+def _folder_shared_with_sessions(agent: Agent) -> AccountFolder | None:
     """OpenCode keeps its sessions in one folder and its settings in another."""
     usual = agent.user_files and agent.user_files.folder
     sessions = accounts.account_folder(agent.name)

@@ -8,20 +8,18 @@ first prompt in it. All of this is decided on bytes, since parsing a line costs 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from baker.transcripts.jsonl import Tail
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
 PROMPT, QUEUED, REPLY, RESULT = "prompt", "queued", "reply", "result"
-# What tells records apart comes before their content.
+# The fields that tell records apart lie within this many bytes of a line's start.
 HEAD = 1536
 _ROLE = (
     rb'"role": ?"(?:(?P<reply>assistant)|user"'
     rb'(?:(?P<result>, ?"content": ?\[\{"(?:tool_use_id|type": ?"tool_result))|(?P<prompt>)))'
 )
+# The first letters of the types user, assistant, attachment and system.
 _CONVERSATION = (b"user", b"assi", b"atta", b"syst")
 _LINK = rb'"parentUuid": ?(?:null|("[^"]+"))'
 _SIDECHAIN = (b'"isSidechain":true', b'"isSidechain": true')
@@ -66,8 +64,10 @@ class Branch:
         self.reached_root = self._tail.reached_start
 
     def _kind(self, line: bytes) -> str:
-        if line.startswith(b'{"type":') and line[8:14].lstrip(b' "')[:4] not in _CONVERSATION:
-            return ""
+        if line.startswith(b'{"type":'):
+            type_start = line[8:14].lstrip(b' "')[:4]
+            if type_start not in _CONVERSATION:
+                return ""
         if role := self._role(line, 0, HEAD):
             kind = role.lastgroup or ""
             return "" if kind == PROMPT and _is_sidechain(line) else kind
@@ -76,17 +76,19 @@ class Branch:
     def _before_abandoned(self, offset: int, prompt: bytes) -> int:
         """Where the branch goes on before a prompt, or 0 if it ends there or is out of reach."""
         link = self._link(prompt, 0, HEAD)
-        if not offset or (link and not link[1] and b'"isCompactSummary"' not in prompt):
+        has_null_parent = link and not link[1]
+        if not offset or (has_null_parent and b'"isCompactSummary"' not in prompt):
             self.reached_root = True
             return 0
         if not link or not link[1] or self._scout.work <= 0:
             return offset
+        # `start` is the earliest prompt met on the way to the parent. From it on, all is abandoned.
         parent, start, work = link[1], offset, self._scout.work
         for earlier, line in self._scout.lines(offset):
             kind = self._kind(line)
             if _has_uuid(line, parent):
                 link = self._link(line, 0, HEAD)
-                # A notice or an attachment may be what came first after the rewind.
+                # A notice or an attachment may come first after a rewind. Then go on to its parent.
                 if kind or not link or not link[1] or start < offset:
                     self._tail.work -= _SEARCH_WORK + work - self._scout.work
                     self.reached_root = not start

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import re
 
-from baker.transcripts.jsonl import as_records, as_text, parse
-from baker.transcripts.session import COMPLETED, IN_PROGRESS, PENDING
+from baker.json_fields import parse, string
+from baker.transcripts.session import todo_list
 
+# A JavaScript string, comment, word or bracket, or a colon.
 _TOKEN = r"""(?s)(["'`])(?:\\.|(?!\1).)*+\1?|//[^\n]*|/\*.*?(?:\*/|$)|\w+|[][{}:(]"""
 _LONGEST_SCRIPT = 64 * 1024
 
 
 def listed_plan(plan: object) -> list[tuple[str, str]] | None:
-    if not isinstance(plan, list):
-        return None
-    return [
-        (item["status"] if item.get("status") in (IN_PROGRESS, COMPLETED) else PENDING, text)
-        for item in as_records(plan)
-        if (text := as_text(item.get("step")))
-    ]
+    return todo_list(plan, "step") if isinstance(plan, list) else None
 
 
 def scripted_plan(script: str) -> list[tuple[str, str]] | None:
@@ -55,4 +50,4 @@ def _string_value(literal: str) -> str:
         return text
     as_json = {"\\'": "'", "\\`": "`", "\\$": "$", '"': '\\"', "\n": "\\n"}
     escaped = re.sub(r'\\.|["\n]', lambda match: as_json.get(match[0], match[0]), text)
-    return as_text(parse(f'{{"text": "{escaped}"}}'.encode(errors="replace")).get("text")) or text
+    return string(parse(f'{{"text": "{escaped}"}}'), "text") or text

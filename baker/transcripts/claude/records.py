@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 
-from baker.transcripts.jsonl import as_record, as_records, as_text
+from baker.json_fields import Record, field, integer, mapping, mappings, string
+from baker.transcripts.limits import is_limit
+from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 INTERRUPTION = "[Request interrupted by user"
 REFUSAL = "The user doesn't want to"
@@ -36,30 +34,30 @@ _SUMMARY_FOOTERS = (
 )
 
 
-def content_of(record: dict[str, Any]) -> object:
-    return as_record(record.get("message")).get("content")
+def content_of(record: Record) -> object:
+    return field(record, "message", "content")
 
 
 def texts(content: object) -> list[str]:
     if isinstance(content, str):
         return [content]
-    return [as_text(part.get("text")) for part in as_records(content) if part.get("type") == "text"]
+    return [string(part, "text") for part in mappings(content) if part.get("type") == "text"]
 
 
-def typed_text(record: dict[str, Any]) -> str:
+def typed_text(record: Record) -> str:
     """What the person typed, or "" for any other record."""
     if record.get("isSidechain") is True or record.get("isCompactSummary"):
         return ""
     if record.get("type") == "user":
         source, content = record, content_of(record)
     elif record.get("type") == "attachment":
-        source = as_record(record.get("attachment"))
+        source = mapping(record, "attachment")
         content = source.get("prompt")
         if source.get("type") != "queued_command" or source.get("commandMode") == "bash":
             return ""
     else:
         return ""
-    origin = as_record(source.get("origin")).get("kind", "human")
+    origin = mapping(source, "origin").get("kind", "human")
     if source.get("isMeta") or (origin != "human" and source.get("promptSource") != "sdk"):
         return ""
     return "\n".join(filter(None, map(_own_words, texts(content))))
@@ -82,16 +80,16 @@ def _inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
-def refusal_reason(record: dict[str, Any]) -> str:
+def refusal_reason(record: Record) -> str:
     """What the person typed when turning down a tool call."""
-    for block in as_records(content_of(record)):
+    for block in mappings(content_of(record)):
         text = "\n".join(texts(block.get("content")))
         if block.get("is_error") and text.startswith(REFUSAL):
             return _own_words(text.partition("the user said:")[2])
     return ""
 
 
-def summary_text(record: dict[str, Any]) -> str:
+def summary_text(record: Record) -> str:
     text = "\n".join(texts(content_of(record)))
     if "\nSummary:" in f"\n{text}":
         text = f"\n{text}".partition("\nSummary:")[2]
@@ -102,7 +100,7 @@ def summary_text(record: dict[str, Any]) -> str:
     return text.strip()
 
 
-def command_outcome(result: dict[str, Any]) -> tuple[int | None, str]:
+def command_outcome(result: Record) -> tuple[int | None, str]:
     """The exit code of a shell call, and its output when it failed."""
     if not result.get("is_error"):
         return (0 if result else None), ""
@@ -112,19 +110,16 @@ def command_outcome(result: dict[str, Any]) -> tuple[int | None, str]:
     return None, "" if text.startswith((REFUSAL, INTERRUPTION)) else text
 
 
-def is_limit(record: dict[str, Any], text: str) -> bool:
-    """Older clients say so only in the text of the error."""
-    if record.get("error") == "rate_limit" or record.get("apiErrorStatus") == 429:
-        return True
-    wording = r"API Error: 429|usage limit|hit your .{0,20}limit|(?:hour|weekly|session) limit"
-    return record.get("apiError") == "usage_limit_reached" or bool(re.search(wording, text, re.I))
-
-
-def reset_time(record: dict[str, Any], text: str) -> float | None:
-    details = as_record(as_record(record.get("apiErrorParams")).get("rate_limit_info"))
-    return (
-        parse_time(as_record(record.get("quotaLimits")).get("resetsAt"))
-        or parse_time(details.get("resetsAt"))
-        or parse_time(text.partition("limit reached|")[2])
-        or None
-    )
+def read_error(session: Session, record: Record, text: str) -> None:
+    """Note the API error at which the session stopped, and its details if it is a limit."""
+    session.ending_detail = text
+    kind = f"{string(record, 'error')} {string(record, 'apiError')}"
+    if not is_limit(text, kind, integer(record, "apiErrorStatus")):
+        return
+    quota = mapping(record, "apiErrorParams", "rate_limit_info") | mapping(record, "quotaLimits")
+    # Older clients give the time only in the text.
+    stated_time = text.partition("limit reached|")[2]
+    session.ending = LIMIT
+    session.resets_at = parse_time(quota.get("resetsAt")) or parse_time(stated_time) or None
+    # "seven_day" is the whole account's limit, and "seven_day_opus" one model's.
+    session.limit_is_on_one_model = string(quota, "rateLimitType").startswith("seven_day_")
