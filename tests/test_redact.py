@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from labelled_samples import CLEAR, DOUBTFUL, ORDINARY, lines_of
 from secret_samples import (
     BASE32,
     BASE64,
     HEX,
+    URL_SAFE,
     github_token,
     noise,
     pem,
@@ -199,6 +201,8 @@ WEAK_SECRETS = [
     "https://example.test/mcp?api_key=«abc»",
     "https://example.test/mcp?v=2&token=«abc»#top",
     "postgres://${USER}:«abc»@h",
+    "me:«P@ssw0rd»@tcp(db)/shop",
+    "postgres://me:«aB3d/eF5gh+7»@db/shop",
     "Server=db;Pwd=«abc»;Timeout=5",
     "Authorization: Bearer «abc123»",
     "Authorization: «abc»",
@@ -268,7 +272,21 @@ def test_finds_any_literal_that_is_labelled(marked):
     assert find_secrets(redact(text)) == []
 
 
-@pytest.mark.parametrize("text", ["", *SURVIVORS], ids=lambda text: text[:24])
+@pytest.mark.parametrize("form", lines_of(CLEAR))
+def test_a_clear_label_gives_away_a_plain_word(form):
+    assert values_in(form.replace("§", "swordfish")) == ["swordfish"]
+
+
+@pytest.mark.parametrize("form", lines_of(CLEAR) + lines_of(DOUBTFUL))
+def test_finds_a_random_value_however_it_is_labelled(form):
+    for value in (noise(16), noise(32, HEX), noise(43, URL_SAFE)):
+        for newline in ("\n", "\r\n"):
+            text = f"Before.\n{form}\nAfter.".replace("§", value).replace("\n", newline)
+            assert values_in(text) == [value]
+            assert find_secrets(redact(text)) == []
+
+
+@pytest.mark.parametrize("text", ["", *SURVIVORS, *lines_of(ORDINARY)], ids=lambda text: text[:24])
 def test_keeps_ordinary_text(text):
     assert redact(text) == text
 

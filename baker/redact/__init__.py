@@ -8,7 +8,9 @@ Hooks import this at start-up. It loads only `re`, and keeps its patterns as str
 shows they can match; `re` caches them from then on.
 """
 
-from baker.redact.named import find_named_values
+from baker.redact.forms import find_in_forms
+from baker.redact.kubernetes import find_secret_data
+from baker.redact.named import find_named_values, find_names
 from baker.redact.protocols import find_protocol_credentials
 from baker.redact.secret import Secret
 from baker.redact.shapes import find_shapes
@@ -22,10 +24,13 @@ def find_secrets(text: str, overruled: tuple[str, ...] = ()) -> list[Secret]:
     """The secrets in `text`, in order and without overlap, except overruled fingerprints."""
     # U+0130 is the one character whose lower case is longer, which would shift every offset.
     lowered = text.replace("\u0130", "I").lower()
+    names = find_names(text, lowered)
     found = [
         *find_shapes(text),
         *find_protocol_credentials(text, lowered),
-        *find_named_values(text, lowered),
+        *find_named_values(text, names),
+        *find_in_forms(text, lowered, has_names=bool(names)),
+        *find_secret_data(text),
     ]
     # The sort is stable, so the most specific finder names a value that several report.
     found.sort(key=lambda secret: secret.start)

@@ -2,14 +2,15 @@
 
 import re
 
+from baker.redact.form import Form, is_argument_of
 from baker.redact.secret import Secret
 from baker.redact.values import (
-    REACH,
+    LONG,
+    MEDIUM,
     is_expression,
-    is_literal,
     is_prose_word,
     is_unwordlike,
-    is_variable_name,
+    is_value,
 )
 
 _QUOTE = r"""(?:\\{0,3}["'`])"""
@@ -20,12 +21,20 @@ _SCHEMES = (
     r"|[a-z-]{2,20}(?= (?=[\w.-]{0,40}[0-9])[\w.+/=-]{6,200}+(?:[\"'\r\n]|\Z))"
 )
 _CREDENTIAL = r"""[^\s"'`\\,;&]*[^\s"'`\\,;&.)]"""
+_TOKEN_AS_USER = Form(
+    "", r"://(?=[\w%+=.~-]{16,400}+(?::|:x-oauth-basic|:[xX])?@)", "token", LONG, ":@"
+)
+_PASSWORD_WITH_SLASH = Form(
+    "", r"://[\w.%+-]{1,100}+:(?![0-9]+/)(?=[\w+/=]{10,100}+@\w)", evidence=MEDIUM, ends="@"
+)
 
 
 def find_protocol_credentials(text: str, lowered: str) -> list[Secret]:
     found = []
     if "://" in text and "@" in text:
         found += _find_url_passwords(text)
+        found += _TOKEN_AS_USER.find(text)
+        found += _PASSWORD_WITH_SLASH.find(text)
     if "authorization" in lowered:
         found += _find_authorizations(text, lowered)
     if "Bearer " in text:
@@ -45,7 +54,7 @@ def _find_url_passwords(text: str) -> list[Secret]:
     return [
         Secret("password", *match.span(1))
         for match in matches
-        if _is_value(password := _after_user(match[0][3:-1])) and len(password) <= len(match[1])
+        if is_value(password := _after_user(match[0][3:-1])) and len(password) <= len(match[1])
     ]
 
 
@@ -73,7 +82,7 @@ def _find_authorizations(text: str, lowered: str) -> list[Secret]:
         else:
             is_header = text.startswith("A", match.start()) and not text.startswith(",", end)
             is_credential = bool(match["quote"]) or is_unwordlike(value) or is_header
-        if is_credential and _is_value(value) and not is_expression(value):
+        if is_credential and is_value(value) and not is_expression(value):
             found.append(Secret("authorization", start, end))
     return found
 
@@ -89,7 +98,7 @@ def _find_bearer_tokens(text: str) -> list[Secret]:
             is_credential = not is_prose_word(value)
         else:
             is_credential = len(value) >= 16 and is_unwordlike(value)
-        if is_credential and _is_value(value):
+        if is_credential and is_value(value):
             found.append(Secret("bearer token", *match.span(1)))
     return found
 
@@ -101,7 +110,7 @@ def _find_cookies(text: str, lowered: str) -> list[Secret]:
     for match in re.finditer(rf"cookie{_HEADER_SEPARATOR}{_QUOTE}?(?P<pairs>{pairs})", lowered):
         start, end = match.span("pairs")
         values = (pair.partition("=")[2] for pair in text[start:end].split(";"))
-        if any(_is_value(value) and not is_expression(value) for value in values):
+        if any(is_value(value) and not is_expression(value) for value in values):
             found.append(Secret("cookie", start, end))
     return found
 
@@ -114,13 +123,7 @@ def _find_curl_passwords(text: str) -> list[Secret]:
     found = []
     for match in re.finditer(pattern, text):
         # Other programs give -u another meaning, as in `docker run -u 1000:1000`.
-        before = text[max(0, match.start() - 5 * REACH) : match.start()].replace("\\\n", " ")
-        _, curl, arguments = before.rpartition("curl")
-        in_curl = curl and not any(stop in arguments for stop in ("\n", " | ", "&&", "; "))
-        if in_curl and _is_value(match[2]) and _is_value(_after_user(match[0]).strip("\"'")):
+        in_curl = is_argument_of(["curl"], text, match.start() + 1)
+        if in_curl and is_value(match[2]) and is_value(_after_user(match[0]).strip("\"'")):
             found.append(Secret("password", *match.span(2)))
     return found
-
-
-def _is_value(value: str) -> bool:
-    return is_literal(value) and not is_variable_name(value)

@@ -67,6 +67,7 @@ _IRREGULAR = (
         "hooks.slack.com/",
         r"hooks\.slack\.com/(?:services|workflows|triggers)/([A-Za-z0-9/]{16,})",
     ),
+    ("Discord webhook", "/api/webhooks/", r"api/webhooks/[0-9]{15,22}/([\w-]{16,})"),
 )
 
 # In raw JSON and in URLs, the separator in front of a token ends in a letter or digit.
@@ -82,12 +83,16 @@ _PEM_MATERIAL = (
 
 def find_shapes(text: str) -> list[Secret]:
     found = _find_private_keys(text)
+    # Looking for so many prefixes is slow, and only a long word can be one of these.
+    long_words = " ".join([word for word in text.split() if len(word) >= 16])
+    if not long_words:
+        return found
     for label, prefixes, body in _PREFIXED:
         for prefix in prefixes:
-            if prefix in text:
+            if prefix in long_words:
                 found += _find_prefixed(text, label, prefix, body)
     for label, keyword, pattern in _IRREGULAR:
-        if keyword in text:
+        if keyword in long_words:
             matches = re.finditer(rf"(?:(?<![\w-])|{_AFTER_ESCAPE}){pattern}", text, re.ASCII)
             found += [Secret(label, *match.span(1)) for match in matches]
     return found
