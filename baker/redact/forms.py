@@ -145,12 +145,12 @@ def _words_in(lowered: str) -> list[bytes]:
     return lowered.encode("ascii", "replace").replace(b"\\n", b" ").translate(_TO_SPACES).split()
 
 
-def _by_first_word() -> dict[bytes, list[Form]]:
+def _by_first_word() -> dict[bytes, list[tuple[str, Form]]]:
     """One look-up for each word of a text is much quicker than one search for each keyword."""
-    forms: dict[bytes, list[Form]] = {}
+    forms: dict[bytes, list[tuple[str, Form]]] = {}
     for form in _FORMS:
         for keyword in form.keywords:
-            forms.setdefault(_words_in(keyword)[0], []).append(form)
+            forms.setdefault(_words_in(keyword)[0], []).append((keyword, form))
     return forms
 
 
@@ -159,11 +159,8 @@ _BY_FIRST_WORD = _by_first_word()
 
 def find_in_forms(text: str, lowered: str, *, has_names: bool) -> list[Secret]:
     first_words = sorted(_BY_FIRST_WORD.keys() & _words_in(lowered))
-    forms = [form for word in first_words for form in _BY_FIRST_WORD[word]]
+    candidates = [pair for word in first_words for pair in _BY_FIRST_WORD[word]]
     if has_names:
-        forms += _WITH_A_NAME
-    found = []
-    for form in dict.fromkeys(forms):
-        if any(keyword in lowered for keyword in form.keywords):
-            found += form.find(text)
-    return found
+        candidates += [(keyword, form) for form in _WITH_A_NAME for keyword in form.keywords]
+    forms = dict.fromkeys(form for keyword, form in candidates if keyword in lowered)
+    return [secret for form in forms for secret in form.find(text)]

@@ -31,10 +31,9 @@ _LANGUAGE_WORDS = words(
     "export import if else for while return class function def const let var end new identifier"
     " keyword eof EOF"
 )
+_NAME_LENGTH = 80
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 
-# From a keyword to the end of the name that holds it.
-_ANCHOR = rf"(?:{'|'.join(KEYWORDS)})(?:[a-z0-9_]|[.-](?=[a-z0-9])){{0,60}}+"
 _SEPARATOR = r"""(?x)
     (?P<closing>\\{0,3}["'`]\]?|\]|\*\*)?
     (?P<separator>
@@ -102,9 +101,15 @@ class Name:
 
 
 def find_names(text: str, lowered: str) -> list[Name]:
-    if not any(keyword in lowered for keyword in KEYWORDS):
-        return []
-    names = (Name(text, anchor.end()) for anchor in re.finditer(_ANCHOR, lowered))
+    ends = set()
+    for keyword in KEYWORDS:
+        position = lowered.find(keyword)
+        while position >= 0:
+            ahead = lowered[position : position + _NAME_LENGTH]
+            rest_of_name = ahead.removesuffix(ahead.lstrip(_NAME_CHARACTERS)).rstrip(".-")
+            ends.add(position + len(rest_of_name))
+            position = lowered.find(keyword, position + len(rest_of_name))
+    names = (Name(text, end) for end in sorted(ends))
     return [name for name in names if name.label and not _is_no_label(name)]
 
 

@@ -84,7 +84,7 @@ _PEM_MATERIAL = (
 def find_shapes(text: str) -> list[Secret]:
     found = _find_private_keys(text)
     # Looking for so many prefixes is slow, and only a long word can be one of these.
-    long_words = " ".join([word for word in text.split() if len(word) >= 16])
+    long_words = " ".join({word for word in text.split() if len(word) >= 16})
     if not long_words:
         return found
     for label, prefixes, body in _PREFIXED:
