@@ -15,7 +15,7 @@ __all__ = [
     "current_project",
     "find_project",
     "read_config",
-    "read_toml",
+    "read_versioned_toml",
     "toml_section",
     "toml_string",
 ]
@@ -33,13 +33,15 @@ def current_project() -> Path:
 
 def read_config(root: Path) -> Table:
     """The project's baker.toml. An extension checks its own section."""
-    return read_toml(root / CONFIG_FILE, CONFIG_FILE)
+    return _read_toml(root / CONFIG_FILE, CONFIG_FILE)
 
 
-def read_toml(path: Path, label: str) -> Table:
-    """A missing file reads as an empty one. Errors call the file `label`."""
-    with in_file(label):
-        return Table.parse(label, read_bytes(path) or b"")
+def read_versioned_toml(path: Path, newest_format: int) -> Table:
+    """A missing file reads as an empty one. One with a newer `format` is refused."""
+    table = _read_toml(path, str(path))
+    if table.integer("format", newest_format) > newest_format:
+        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    return table
 
 
 def toml_string(text: str) -> str:
@@ -48,3 +50,8 @@ def toml_string(text: str) -> str:
 
 def toml_section(name: str, values: dict[str, Any]) -> str:
     return put("", (name,), values)
+
+
+def _read_toml(path: Path, label: str) -> Table:
+    with in_file(label):
+        return Table.parse(label, read_bytes(path) or b"")

@@ -49,7 +49,7 @@ class Harness:
 
     def _launch(self, *options: str, last: Sequence[str] = (), stdin: str = "") -> Launch:
         """The user's own arguments go before a last flag, which takes the prompt."""
-        own = [*(["--model", self.profile.model] if self.profile.model else ())]
+        own = ["--model", self.profile.model] if self.profile.model else []
         own += self.profile.arguments
         command = [*self._program, *options[:-1], *own, options[-1], *last]
         return Launch(command, self._account.variables(), stdin)
@@ -62,7 +62,9 @@ class Claude(Harness):
 
     def launch(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
         servers = {"mcpServers": {"oven": {"command": tools[0], "args": tools[1:]}}}
-        allowed = [rule for c in self.profile.allow for rule in (f"Bash({c})", f"Bash({c} *)")]
+        allowed = []
+        for command in self.profile.allow:
+            allowed += [f"Bash({command})", f"Bash({command} *)"]
         return self._launch(
             *("--mcp-config", json.dumps(servers), "--allowedTools", "mcp__oven", *allowed),
             "--permission-mode",
@@ -83,7 +85,8 @@ class Claude(Harness):
 
 
 class Codex(Harness):
-    name, has_sandbox = "codex", True
+    name = "codex"
+    has_sandbox = True
 
     def launch(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
         server = {
@@ -93,13 +96,16 @@ class Codex(Harness):
             "default_tools_approval_mode": '"approve"',
             "required": "true",
         }
-        settings = [w for k, v in server.items() for w in ("--config", f"mcp_servers.oven.{k}={v}")]
+        settings = []
+        for key, value in server.items():
+            settings += ["--config", f"mcp_servers.oven.{key}={value}"]
         sandbox = "danger-full-access" if self.profile.unsandboxed else "workspace-write"
         return self._launch("exec", "--sandbox", sandbox, *settings, "-", stdin=prompt)
 
 
 class Gemini(Harness):
-    name, before_prompt = "gemini", ("--yolo", "--output-format", "stream-json", "-p")
+    name = "gemini"
+    before_prompt = ("--yolo", "--output-format", "stream-json", "-p")
     # 429, as an exit status. Its transcript does not record the limit.
     _STATUS_AT_LIMIT = 173
 
@@ -113,23 +119,29 @@ class Gemini(Harness):
 
 
 class OpenCode(Harness):
-    name, before_prompt, waits_at_limit = "opencode", ("run", "--auto"), True
+    name = "opencode"
+    before_prompt = ("run", "--auto")
+    waits_at_limit = True
 
 
 class Copilot(Harness):
-    name, before_prompt = "copilot", ("--allow-all", "-p")
+    name = "copilot"
+    before_prompt = ("--allow-all", "-p")
 
 
 class Pi(Harness):
-    name, before_prompt = "pi", ("-p",)
+    name = "pi"
+    before_prompt = ("-p",)
 
 
 class Kimi(Harness):
-    name, before_prompt = "kimi", ("-p",)
+    name = "kimi"
+    before_prompt = ("-p",)
 
 
 class Grok(Harness):
-    name, before_prompt = "grok", ("--yolo", "-p")
+    name = "grok"
+    before_prompt = ("--yolo", "-p")
 
 
 # In the order in which `baker oven init` proposes them.

@@ -7,7 +7,7 @@ from getpass import getpass
 from urllib.parse import urlsplit
 
 from baker.api import BakerError, UsageError, say
-from baker_oven.client.api import Api, post_form, tokens_in
+from baker_oven.client.api import LOOPBACK, Api, post_form, tokens_in
 from baker_oven.client.connections import REMOTE, Connection, read_connections, save_connection
 
 _DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     if arguments.logout:
         return _log_out()
     place = urlsplit(arguments.url or "")
-    is_loopback = place.scheme == "http" and place.hostname in ("127.0.0.1", "localhost", "::1")
+    is_loopback = place.scheme == "http" and place.hostname in LOOPBACK
     if not (place.hostname and (place.scheme == "https" or is_loopback)) or place.username:
         raise UsageError(
             "that is no server's address", "Give an https:// URL: tokens travel to it."
@@ -62,7 +62,8 @@ def _by_device_code(url: str) -> Connection:
             return tokens_in(grant)
         if grant.get("error") not in ("authorization_pending", "slow_down"):
             raise BakerError(f"the sign-in ended: {grant.get('error')}", "Run it again.")
-        pause += 5 * (grant["error"] == "slow_down")
+        if grant["error"] == "slow_down":
+            pause += 5
 
 
 def _log_out() -> int:

@@ -5,24 +5,22 @@ import logging
 import signal
 import subprocess
 import sys
-import time
 from argparse import Namespace
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
-
-import psutil
 
 from baker.api import BakerError, printable, say, warning
 from baker.api.secrets import redact
 from baker.api.settings import current_project
 from baker_oven import states
+from baker_oven.background import end_process, start_baker
 from baker_oven.cli.consent import require_consent
 from baker_oven.conductor import loop
-from baker_oven.conductor.checkout import Checkout
+from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.handover import SKILL
 from baker_oven.conductor.reap import remove_worktree
 
-_WAIT_SECONDS = 90
+_STOP_SECONDS = 90
 _LOG_BYTES = 1_000_000
 
 
@@ -53,15 +51,8 @@ def once(arguments: Namespace) -> int:
 
 def stop(arguments: Namespace) -> int:
     root = current_project()
-    if number := loop.running_conductor(root):
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(number).terminate()
-            deadline = time.monotonic() + _WAIT_SECONDS
-            while loop.running_conductor(root) == number:
-                if time.monotonic() > deadline:
-                    psutil.Process(number).kill()
-                time.sleep(0.05)
-    say("Stopped the conductor." if number else "No conductor is running.")
+    was_running = end_process(conductor_note(root), _STOP_SECONDS)
+    say("Stopped the conductor." if was_running else "No conductor is running.")
     if arguments.agents:
         _stop_agents(Checkout(root))
     return 0
@@ -109,9 +100,9 @@ def _register(checkout: Checkout, *, is_shown: bool) -> None:
     log = logging.getLogger("baker_oven.conductor")
     log.setLevel(logging.INFO)
     file = RotatingFileHandler(checkout.folder / "conductor.log", "a", _LOG_BYTES, 1, "utf-8")
-    handlers: list[logging.Handler] = (
-        [file, logging.StreamHandler(sys.stdout)] if is_shown else [file]
-    )
+    handlers: list[logging.Handler] = [file]
+    if is_shown:
+        handlers.append(logging.StreamHandler(sys.stdout))
     for handler in handlers:
         handler.setFormatter(_PlainLines("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(handler)
@@ -138,21 +129,9 @@ def _serve(checkout: Checkout) -> int:
 
 def _detach(checkout: Checkout) -> None:
     errors = checkout.folder / "errors.log"
-    with errors.open("wb") as output:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "baker", "oven", "start", "--foreground"],
-            cwd=checkout.root,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=output,
-            start_new_session=True,
-        )
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while loop.running_conductor(checkout.root) != child.pid:
-        if child.poll() is not None or time.monotonic() > deadline:
-            child.kill()
-            raise BakerError("the conductor did not start", errors.read_text(errors="replace"))
-        time.sleep(0.05)
+    note = conductor_note(checkout.root)
+    if not start_baker(["oven", "start", "--foreground"], checkout.root, note=note, errors=errors):
+        raise BakerError("the conductor did not start", errors.read_text(errors="replace"))
 
 
 def _stop_agents(checkout: Checkout) -> None:

@@ -1,6 +1,5 @@
 """`baker oven init`: propose what a worktree and an unattended agent need."""
 
-import re
 import shutil
 from argparse import Namespace
 from pathlib import Path
@@ -16,7 +15,13 @@ from baker.api.sync import ProjectSync
 from baker_oven.addons.harnesses import HARNESSES
 from baker_oven.cli.consent import require_consent
 from baker_oven.client.api import Api
-from baker_oven.client.projects import create_project, free_key, project_key, project_name
+from baker_oven.client.projects import (
+    create_project,
+    free_key,
+    is_project_key,
+    project_key,
+    project_name,
+)
 from baker_oven.conductor.machine import FORMAT, machine_file, read_machine
 from baker_oven.conductor.settings import read_settings
 
@@ -29,10 +34,11 @@ def init(arguments: Namespace) -> int:
     root = sync.root
     if not (root / ".git").exists():
         raise BakerError("the oven needs baker.toml at the top of a git repository")
-    if arguments.project and not re.fullmatch("[A-Z0-9]{2,10}", arguments.project):
+    if arguments.project and not is_project_key(arguments.project):
         raise UsageError("that is no project key", "Use 2 to 10 letters or digits.")
     config = read_config(root)
-    name, api = project_name(root), Api.connect()
+    name = project_name(root)
+    api = Api.connect()
     taken = [project["key"] for project in api.find("projects")]
     key = project_key(api, arguments.project) or free_key(name, taken)
     wanted = {"project": key} if "oven" in config else _proposal(root, key)
@@ -46,7 +52,7 @@ def init(arguments: Namespace) -> int:
         return status
     settings = read_settings(root)
     if key not in taken:
-        create_project(api, name, taken, key)
+        create_project(api, name, key)
     require_consent(root, settings, is_granted=arguments.trust)
     if not machine_file().exists():
         write_atomically(machine_file(), machine.encode())

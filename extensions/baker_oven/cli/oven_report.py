@@ -6,8 +6,8 @@ from typing import Any
 
 from baker.api import UsageError, print_json, say, table
 from baker.api.settings import current_project
-from baker_oven.cli.ticket_view import standing
 from baker_oven.client.api import Api, Resource
+from baker_oven.client.standing import standing
 from baker_oven.conductor.settings import read_settings
 
 _EFFORT = ("seconds", "tokens", "turns", "tool_calls")
@@ -24,19 +24,12 @@ def report(arguments: Namespace) -> int:
         return 0
     say((f"{project}, in the last {arguments.hours} hours", "bold"))
     sections = {
-        "Finished": [
-            "\n    ".join(
-                filter(
-                    None, [f"{t['key']} {t['title']}", t["branch"], t["summary"], t["verification"]]
-                )
-            )
-            for t in facts["finished"]
-        ],
+        "Finished": [_describe_finished(ticket) for ticket in facts["finished"]],
         "Waiting for you": [
             f"{t['key']} {t['title']}\n    {standing(t)}" for t in facts["questions"]
         ],
         "Failed": [
-            f"{r['ticket']}, run {r['id']}: {r['error_log'].partition(chr(10))[0]}"
+            f"{r['ticket']}, run {r['id']}: {_first_line(r['error_log'])}"
             for r in facts["failures"]
         ],
         "Usage limits": [f"{run['ticket']}: {run['agent']}" for run in facts["limits"]],
@@ -54,13 +47,24 @@ def report(arguments: Namespace) -> int:
     return 0
 
 
+def _describe_finished(ticket: Resource) -> str:
+    heading = f"{ticket['key']} {ticket['title']}"
+    lines = [heading, ticket["branch"], ticket["summary"], ticket["verification"]]
+    return "\n    ".join(line for line in lines if line)
+
+
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0]
+
+
 def _gather(api: Api, project: str, since: str) -> dict[str, Any]:
     runs = list(api.find("runs", project=project, ended_after=since, sort="id"))
     still_open = list(api.find("tickets", project=project, phase="open", sort="created"))
     done = api.find("tickets", project=project, state="done", updated_after=since, sort="created")
     by_agent: dict[str, list[Resource]] = {}
-    for run in (run for run in runs if run["agent"]):
-        by_agent.setdefault(run["agent"], []).append(run)
+    for run in runs:
+        if run["agent"]:
+            by_agent.setdefault(run["agent"], []).append(run)
     return {
         "finished": [ticket | _last_words(api, ticket["key"]) for ticket in done],
         "questions": [
@@ -80,5 +84,5 @@ def _gather(api: Api, project: str, since: str) -> dict[str, Any]:
 
 def _last_words(api: Api, key: str) -> dict[str, str]:
     comments = api.find("comments", ticket=key, kind="summary,verification")
-    firsts = {each["kind"]: each["body"].partition("\n")[0][:300] for each in comments}
+    firsts = {each["kind"]: _first_line(each["body"])[:300] for each in comments}
     return {"summary": "", "verification": "", **firsts}

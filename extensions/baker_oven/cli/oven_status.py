@@ -9,10 +9,10 @@ from typing import Any
 
 from baker.api import BakerError, print_json, say, table
 from baker.api.settings import current_project
+from baker_oven.background import noted_process
 from baker_oven.cli.ticket_view import show_list
 from baker_oven.client.api import Api
-from baker_oven.conductor.checkout import Checkout
-from baker_oven.conductor.loop import running_conductor
+from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.machine import machine_file
 
 _TICKETS_SHOWN, _EVENTS_SHOWN = 50, 12
@@ -70,7 +70,9 @@ def _lines(values: dict[str, Any], indent: str) -> list[str]:
 
 def _gather(checkout: Checkout) -> dict[str, Any]:
     jobs = [job.notes() for job in map(checkout.job, checkout.job_names()) if job.is_running()]
-    accounts, events, tickets, problem = checkout.accounts, [], [], None
+    accounts = checkout.accounts
+    events, tickets = [], []
+    problem = None
     with suppress(FileNotFoundError), (checkout.folder / "conductor.log").open("rb") as log:
         events = [line.decode(errors="replace").rstrip() for line in deque(log, _EVENTS_SHOWN)]
     try:
@@ -80,7 +82,7 @@ def _gather(checkout: Checkout) -> dict[str, Any]:
         problem = str(error)
     return {
         "conductor": checkout.name,
-        "pid": running_conductor(checkout.root),
+        "pid": noted_process(conductor_note(checkout.root)),
         "problem": problem,
         "agents": [{"name": name, "obstacle": accounts.obstacle(name)} for name in accounts.agents],
         "jobs": [

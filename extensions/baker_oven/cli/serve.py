@@ -3,7 +3,6 @@
 import os
 import secrets
 import sys
-import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from baker.api.home import make_state_folder
 from baker_oven.client import local_server
 
 _USUAL_PORT = 8741
+_STOP_SECONDS = 15
 _ACTIONS = ("add-user", "remove-user", "add-machine", "backup")
 
 
@@ -56,14 +56,13 @@ def run(arguments: Namespace) -> int:
     if arguments.open:
         return _open()
     named = arguments.database or os.environ.get("BAKER_DATABASE")
+    database: str | Path
     if named and "://" in named:
         local_server.require_extra("psycopg", "postgres")
+        database = named
+    else:
+        database = Path(named or local_server.oven_folder() / "oven.sqlite3").absolute()
     make_state_folder(local_server.oven_folder())
-    database = (
-        named
-        if named and "://" in named
-        else Path(named or local_server.oven_folder() / "oven.sqlite3").absolute()
-    )
     if not arguments.action:
         from baker_oven.cli.serving import serve
 
@@ -122,19 +121,10 @@ def _back_up(database: str | Path, file: str) -> dict[str, str]:
 
 
 def _stop() -> int:
-    import psutil
+    from baker_oven.background import end_process
 
-    if not (number := local_server.running_server()):
-        say("The local server is not running.")
-        return 0
-    process = psutil.Process(number)
-    process.terminate()
-    deadline = time.monotonic() + 15
-    while local_server.running_server() == number and time.monotonic() < deadline:
-        time.sleep(0.05)
-    if local_server.running_server() == number:
-        process.kill()
-    say("Stopped the local server.")
+    was_running = end_process(local_server.server_note(), _STOP_SECONDS)
+    say("Stopped the local server." if was_running else "The local server is not running.")
     return 0
 
 

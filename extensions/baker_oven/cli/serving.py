@@ -11,8 +11,9 @@ import waitress
 from filelock import FileLock, Timeout
 
 from baker.api import BakerError, UsageError, say
+from baker_oven.background import note_this_process
 from baker_oven.client.connections import LOCAL, read_connections, save_connection
-from baker_oven.client.local_server import note_running_server, oven_folder
+from baker_oven.client.local_server import oven_folder, server_note
 from baker_oven.server.start_up import start_up
 
 _THREADS = 4
@@ -32,7 +33,10 @@ def serve(arguments: Namespace, database: str | Path, *, is_local: bool, usual_p
         raise BakerError("the local server is already running", remedy) from None
     known = read_connections().get(LOCAL, {}) if is_local else {}
     # Agents at work know the old port.
-    ports = [urlsplit(known.get("url", "")).port or usual_port, *[0] * is_local]
+    ports = [urlsplit(known.get("url", "")).port or usual_port]
+    if is_local:
+        # If that one is taken, any free port will do.
+        ports.append(0)
     listener = _listen(arguments.bind, ports if arguments.port is None else [arguments.port])
     own_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     start_up(database, arguments.url or own_url)
@@ -54,7 +58,7 @@ def serve(arguments: Namespace, database: str | Path, *, is_local: bool, usual_p
     )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if is_local:
-        note_running_server()
+        note_this_process(server_note())
     say(f"The oven is at {arguments.url or own_url}")
     if is_local and not arguments.quiet:
         say("`baker serve --open`, in another terminal, opens the board.")

@@ -86,7 +86,10 @@ def _change(api: Api, key: str, arguments: Namespace) -> None:
         reason = {"frozen_reason": text} if command == "freeze" else {}
         api.change("tickets", key, frozen=command == "freeze", **reason)
     elif command != "comment":
-        fields = (_fields if command == "edit" else _assignment)(api, project, arguments)
+        if command == "edit":
+            fields = _fields(api, project, arguments)
+        else:
+            fields = _assignment(api, project, arguments)
         if not fields:
             raise UsageError("nothing to change is named", f"See `baker ticket {command} --help`.")
         api.change("tickets", key, **fields)
@@ -129,12 +132,14 @@ def _id_of(api: Api, kind: str, name: str, project: str | None = None) -> str:
     names = {
         each["id"]: each.get("name") or each["username"] for each in api.find(kind, project=project)
     }
-    found = [key for key, own in names.items() if own == name] or [name] * (name in names)
-    if len(found) != 1:
-        remedy = (
-            f"Give one of the ids {', '.join(found)}." if found else suggest(name, names.values())
-        )
-        raise UsageError(f"'{name}' names {'several' if found else 'none'} of the {kind}", remedy)
+    found = [key for key, own in names.items() if own == name]
+    if not found and name in names:
+        found = [name]
+    if not found:
+        raise UsageError(f"'{name}' names none of the {kind}", suggest(name, names.values()))
+    if len(found) > 1:
+        remedy = f"Give one of the ids {', '.join(found)}."
+        raise UsageError(f"'{name}' names several of the {kind}", remedy)
     return str(found[0])
 
 

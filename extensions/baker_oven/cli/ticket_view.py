@@ -1,13 +1,8 @@
 """Tickets as text."""
 
 from baker.api import say, table
-from baker_oven import states
 from baker_oven.client.api import Resource
-
-
-def standing(ticket: Resource) -> str:
-    reasons = " ".join(reason["message"] for reason in ticket["waiting_on"])
-    return reasons or ("Running." if ticket["state"] in states.OPEN else "")
+from baker_oven.client.standing import standing
 
 
 def one_line(ticket: Resource) -> str:

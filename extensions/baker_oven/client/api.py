@@ -21,6 +21,7 @@ from baker_oven.client.local_server import ensure_running
 
 Resource = dict[str, Any]
 MEDIA_TYPE = "application/vnd.api+json"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _SECONDS = 60
 # The type that each relationship points to.
 _LINKS = {
@@ -106,7 +107,9 @@ class Api:
         asked = urlencode(
             {name: value for name, value in (query or {}).items() if value not in ("", None)}
         )
-        address = f"{self.url}/api/{route}{'?' * bool(asked)}{asked}"
+        address = f"{self.url}/api/{route}"
+        if asked:
+            address += f"?{asked}"
         content = None if body is None else json.dumps(body).encode()
         for is_last_try in (False, True):
             token = self.connection.get("token", "")
@@ -128,7 +131,8 @@ class Api:
         if "client_secret" in own:
             form = {
                 "grant_type": "client_credentials",
-                **{k: own[k] for k in ("client_id", "client_secret")},
+                "client_id": own["client_id"],
+                "client_secret": own["client_secret"],
             }
         elif "refresh_token" in own:
             form = {
@@ -175,7 +179,7 @@ def exchange(
 ) -> tuple[int, Any]:
     place = urlsplit(address)
     # A proxy in the environment is for the outside world.
-    direct = [ProxyHandler({})] if place.hostname in ("127.0.0.1", "localhost", "::1") else []
+    direct = [ProxyHandler({})] if place.hostname in LOOPBACK else []
     try:
         try:
             response = build_opener(_NoRedirects, *direct).open(
@@ -204,7 +208,8 @@ def _refusal(status: int, answer: Any) -> RefusedError:
     details = []
     for error in errors:
         field = str(error.get("source", {}).get("pointer", "")).rpartition("/")[2]
-        details.append(f"{field}: " * (field not in ("", "data")) + str(error.get("detail", "")))
+        detail = str(error.get("detail", ""))
+        details.append(detail if field in ("", "data") else f"{field}: {detail}")
     remedy = "Run `baker login URL`." if status == 401 and not os.environ.get("BAKER_TOKEN") else ""
     refusal = RefusedError(" ".join(details).rstrip(".") or f"the server answered {status}", remedy)
     refusal.status = status

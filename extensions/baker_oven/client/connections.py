@@ -1,10 +1,10 @@
 """connections.toml: which server to use, and the sign-in for it. Only its owner can read it."""
 
-import json
 from collections.abc import Mapping
+from pathlib import Path
 
 from baker.api.home import baker_home, write_atomically
-from baker.api.settings import read_toml
+from baker.api.settings import read_versioned_toml, toml_string
 
 FORMAT = 1
 # The server on this machine, and the one that `baker login` signed in to.
@@ -13,20 +13,24 @@ Connection = dict[str, str]
 
 
 def read_connections() -> dict[str, Connection]:
-    path = baker_home() / "connections.toml"
-    table = read_toml(path, str(path))
-    if table.integer("format", FORMAT) > FORMAT:
-        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    table = read_versioned_toml(_connections_file(), FORMAT)
     table.allow_only("format", LOCAL, REMOTE)
-    for name in (name for name in (LOCAL, REMOTE) if name in table):
+    names = [name for name in (LOCAL, REMOTE) if name in table]
+    for name in names:
+        # This raises if the address is missing.
         table.table(name).string("url")
-    return {name: table.string_map(name) for name in (LOCAL, REMOTE) if name in table}
+    return {name: table.string_map(name) for name in names}
 
 
 def save_connection(name: str, connection: Mapping[str, str] | None) -> None:
     lines = [f"format = {FORMAT}"]
     for each, fields in {**read_connections(), name: connection}.items():
         if fields:
-            lines += ["", f"[{each}]", *(f"{key} = {json.dumps(v)}" for key, v in fields.items())]
+            lines += ["", f"[{each}]"]
+            lines += [f"{key} = {toml_string(value)}" for key, value in fields.items()]
     baker_home().mkdir(parents=True, exist_ok=True)
-    write_atomically(baker_home() / "connections.toml", "\n".join([*lines, ""]).encode())
+    write_atomically(_connections_file(), "\n".join([*lines, ""]).encode())
+
+
+def _connections_file() -> Path:
+    return baker_home() / "connections.toml"

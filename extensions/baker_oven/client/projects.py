@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain, count
 from pathlib import Path
 
 from baker.api import BakerError
@@ -12,8 +13,10 @@ from baker_oven.client.connections import LOCAL
 
 def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str | None:
     """The one named; an agent's own; the one in baker.toml; the one of this folder's name."""
-    if named or os.environ.get("BAKER_TICKET"):
-        return (named or os.environ["BAKER_TICKET"].rpartition("-")[0]).upper()
+    if named:
+        return named.upper()
+    if ticket := os.environ.get("BAKER_TICKET"):
+        return ticket.rpartition("-")[0].upper()
     root = find_project()
     if root and (key := read_config(root).table("oven").string("project", "")):
         return key.upper()
@@ -22,11 +25,8 @@ def project_key(api: Api, named: str | None, *, may_create: bool = False) -> str
     if same := [project["key"] for project in projects if project["name"] == name]:
         return str(same[0])
     if name and api.name == LOCAL:
-        return (
-            create_project(api, name, [project["key"] for project in projects])
-            if may_create
-            else None
-        )
+        taken = [project["key"] for project in projects]
+        return create_project(api, name, free_key(name, taken)) if may_create else None
     if len(projects) == 1:
         return str(projects[0]["key"])
     if may_create:
@@ -42,13 +42,17 @@ def project_name(root: Path) -> str:
     return read_config(root).string("name", root.name)[:100]
 
 
+def is_project_key(text: str) -> bool:
+    return re.fullmatch("[A-Z0-9]{2,10}", text) is not None
+
+
 def free_key(name: str, taken: list[str]) -> str:
     stem = (re.sub("[^A-Z0-9]", "", name.upper())[:6] or "WORK").ljust(2, "X")
-    return next(k for n in range(1, 9999) if (k := f"{stem}{n if n > 1 else ''}") not in taken)
+    candidates = chain([stem], (f"{stem}{number}" for number in count(2)))
+    return next(key for key in candidates if key not in taken)
 
 
-def create_project(api: Api, name: str, taken: list[str], key: str | None = None) -> str:
-    key = key or free_key(name, taken)
+def create_project(api: Api, name: str, key: str) -> str:
     if not (workspace := next(api.find("workspaces"), None)):
         raise BakerError("you are in no workspace", "Ask the server's operator to add you.")
     api.create("projects", key=key, name=name, workspace=workspace["id"])

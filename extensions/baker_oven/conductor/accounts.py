@@ -8,8 +8,8 @@ from baker.api.sessions import clock
 from baker_oven.client.local_server import oven_folder
 from baker_oven.conductor.contract import Agent, Ticket
 from baker_oven.conductor.machine import Machine
-from baker_oven.conductor.records import read_record, write_record
 from baker_oven.conductor.slots import addon
+from baker_oven.records import read_record, write_record
 
 _USUAL_PAUSE_SECONDS = 30 * 60
 # An agent that is signed out fails every ticket at once. Without this, it would park them all.
@@ -31,7 +31,7 @@ class Accounts:
         if pause and pause["until"] > time.time():
             return f"{name} is paused until {clock(pause['until'])}: {pause['reason']}."
         reason = self.agents[name].obstacle()
-        return reason and f"{name} cannot start: {reason}."
+        return f"{name} cannot start: {reason}." if reason else None
 
     def choose(self, ticket: Ticket | None) -> str | None:
         return next((n for n in self._machine.agents_for(ticket) if not self.obstacle(n)), None)

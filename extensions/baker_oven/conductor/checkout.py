@@ -24,6 +24,11 @@ def folder_of(root: Path) -> Path:
     return oven_folder() / "checkouts" / sha256(os.fsencode(root)).hexdigest()[:12]
 
 
+def conductor_note(root: Path) -> Path:
+    """Where the checkout's conductor notes its process."""
+    return folder_of(root) / "conductor.json"
+
+
 class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root

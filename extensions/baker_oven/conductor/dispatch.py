@@ -2,18 +2,18 @@
 
 import logging
 import shutil
-import sys
 from pathlib import Path
 
 from baker.api import BakerError
+from baker_oven.background import BAKER
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Claim, NeedsPersonError, Ticket
 from baker_oven.conductor.handover import prompt_for
 from baker_oven.conductor.jobs import Step
-from baker_oven.conductor.records import read_record, write_record
+from baker_oven.records import read_record, write_record
 
 AGENT_STEP = "agent"
-_TOOLS = (sys.executable, "-P", "-m", "baker", "oven", "tools")
+_TOOLS = (*BAKER, "oven", "tools")
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +45,7 @@ def _start(checkout: Checkout, claim: Claim, ticket: Ticket) -> None:
     steps = checkout.steps("before_run")
     if not (kept / "prepared").exists():
         _copy_ignored_files(checkout, worktree)
-        steps[:0] = checkout.steps("after_create", mark=str(kept / "prepared"))
+        steps = checkout.steps("after_create", mark=str(kept / "prepared")) + steps
     prompt = prompt_for(ticket, settings.base, read_record(kept / "brief.json").get("text", ""))
     launch = checkout.accounts.agents[name].launch(prompt, worktree, _TOOLS)
     steps.append(Step(AGENT_STEP, launch.command, settings.run_seconds, launch.stdin))
@@ -62,7 +62,9 @@ def _start(checkout: Checkout, claim: Claim, ticket: Ticket) -> None:
 def _build_on_blockers(checkout: Checkout, ticket: Ticket, record: Path) -> None:
     """Once for each, since its branch may be merged and deleted while this ticket is open."""
     merged = read_record(record).get("merged", [])
-    for blocker in (each for each in ticket.blockers if each.key not in merged):
+    for blocker in ticket.blockers:
+        if blocker.key in merged:
+            continue
         if blocker.state == "cancelled":
             raise NeedsPersonError(
                 f"Its blocker {blocker.key} was cancelled. If it can go on without that, "

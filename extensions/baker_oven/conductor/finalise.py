@@ -12,7 +12,7 @@ from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Footprint, Run
 from baker_oven.conductor.dispatch import AGENT_STEP
 from baker_oven.conductor.jobs import Job
-from baker_oven.conductor.records import read_record, write_record
+from baker_oven.records import read_record, write_record
 
 # After it has moved its ticket, an agent still says a last word and writes its transcript.
 _GRACE_SECONDS = 5
@@ -83,7 +83,8 @@ def _cause_of_failure(job: Job) -> str:
 def _start_what_follows(checkout: Checkout, run: Run, job: Job, after: Job) -> None:
     """The ticket waits for these, so the next agent sees their result."""
     is_claim_of_work = run.ticket_state == "working" and run.state == "done"
-    steps = checkout.steps(*["verify"] * is_claim_of_work, "after_run", is_needed=False)
+    names = ["verify", "after_run"] if is_claim_of_work else ["after_run"]
+    steps = checkout.steps(*names, is_needed=False)
     if steps and job.notes() and (worktree := Path(job.notes()["worktree"])).is_dir():
         variables = checkout.variables(run.ticket, run.ticket_state, run.id)
         after.start(checkout.executor, steps, worktree, variables, ticket=run.ticket)

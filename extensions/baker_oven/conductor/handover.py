@@ -17,9 +17,11 @@ def prompt_for(ticket: Ticket, base: str, brief: str) -> str:
         f"You are on the branch {ticket.branch}, which started from {base}. Nobody is watching.",
         f"# {ticket.key}: {ticket.title}",
         body,
-        discussion and f"## Comments\n\n{discussion}",
-        "This is shortened. Read the whole ticket first." * is_cut,
-        brief
-        and f"The last run stopped early. Its work is in this folder: go on from it.\n\n{brief}",
     ]
+    if discussion:
+        parts.append(f"## Comments\n\n{discussion}")
+    if is_cut:
+        parts.append("This is shortened. Read the whole ticket first.")
+    if brief:
+        parts += ["The last run stopped early. Its work is in this folder: go on from it.", brief]
     return "\n\n".join(filter(None, parts))

@@ -15,8 +15,9 @@ import psutil
 
 from baker.api.git import inherited_variables
 from baker.api.secrets import redact
+from baker_oven.background import is_alive
 from baker_oven.conductor.contract import Executor
-from baker_oven.conductor.records import read_record, write_record
+from baker_oven.records import read_record, write_record
 
 # Every process of a job inherits this variable, however far it detaches.
 MARKER = "BAKER_JOB"
@@ -98,8 +99,8 @@ class Job:
         if not self.folder.exists():
             return
         deadline = time.monotonic() + _SECONDS_TO_END
-        asked: set[Any] = set()
-        while left := self._processes() | {p for p in asked if _is_alive(p)}:
+        asked: set[psutil.Process] = set()
+        while left := self._processes() | {p for p in asked if is_alive(p)}:
             if time.monotonic() > deadline + _SECONDS_TO_END:
                 raise OSError(f"process {left.pop().pid} does not end")
             for process in left:
@@ -115,20 +116,14 @@ class Job:
         self.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _processes(self) -> set[Any]:
+    def _processes(self) -> set[psutil.Process]:
         """Those with the marker, and their children, which may have dropped it."""
         found = set()
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if self._is_marked(process):
-                    found |= {process, *filter(_is_alive, process.children(recursive=True))}
+                    found |= {process, *filter(is_alive, process.children(recursive=True))}
         return found
 
-    def _is_marked(self, process: Any) -> bool:
+    def _is_marked(self, process: psutil.Process) -> bool:
         return bool(process.environ().get(MARKER) == str(self.folder))
-
-
-def _is_alive(process: Any) -> bool:
-    with suppress(psutil.Error):
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    return False

@@ -1,20 +1,17 @@
 """The tick, and the waiting between ticks."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
 from baker.api import BakerError
-from baker_oven.conductor.checkout import Checkout, folder_of
+from baker_oven.background import note_this_process
+from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.dispatch import dispatch
 from baker_oven.conductor.finalise import attend
 from baker_oven.conductor.reap import finished_tickets, reap
-from baker_oven.conductor.records import read_record, write_record
 
 _GLANCE_SECONDS = 0.1
 log = logging.getLogger(__name__)
@@ -23,7 +20,8 @@ log = logging.getLogger(__name__)
 def tick(checkout: Checkout) -> None:
     """Heartbeat, finalise, reap, then read the capacity and claim while there is any."""
     remote = checkout.remote
-    remote.heartbeat(withheld := checkout.accounts.withheld())
+    withheld = checkout.accounts.withheld()
+    remote.heartbeat(withheld)
     busy = settle_runs(checkout)
     for ticket in finished_tickets(checkout, busy):
         with _apart(ticket.key):
@@ -50,8 +48,8 @@ def settle_runs(checkout: Checkout, *, runs_commands: bool = True) -> set[str]:
 
 
 def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
-    started, problem = psutil.Process().create_time(), ""
-    write_record(checkout.folder / "conductor.json", pid=os.getpid(), started=started)
+    note_this_process(conductor_note(checkout.root))
+    problem = ""
     while not should_stop():
         finished = _finished_jobs(checkout)
         try:
@@ -69,16 +67,6 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
             if has_jobs and _finished_jobs(checkout) - finished:
                 break
             time.sleep(_GLANCE_SECONDS)
-
-
-def running_conductor(root: Path) -> int | None:
-    """Its process id. A number that another process has taken since does not count."""
-    note = read_record(folder_of(root) / "conductor.json")
-    with suppress(KeyError, psutil.Error):
-        process = psutil.Process(note["pid"])
-        if abs(process.create_time() - note["started"]) < 2 and process.status() != "zombie":
-            return int(process.pid)
-    return None
 
 
 def _finished_jobs(checkout: Checkout) -> set[Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from baker.api import BakerError, suggest
 from baker.api.home import baker_home
-from baker.api.settings import Table, read_toml
+from baker.api.settings import Table, read_versioned_toml
 from baker_oven import states
 from baker_oven.conductor.contract import NeedsPersonError, Profile, Ticket
 
@@ -26,17 +26,21 @@ class Machine:
 
     def agents_for(self, ticket: Ticket | None) -> list[str]:
         """In the order to try them. Those for no ticket in particular end every list."""
-        first = self.default_agent
-        if ticket:
-            named = [label[6:] for label in ticket.labels if label.startswith("agent:")]
-            here = [n.rpartition("@")[0] for n in named if n.endswith(f"@{ticket.state}")]
-            anywhere = [name for name in named if "@" not in name]
-            first = [*here, *anywhere, self.routes.get(ticket.state, first)][0]
+        first = self._first_choice(ticket) if ticket else self.default_agent
         if first not in self.agents:
             raise NeedsPersonError(
                 f"A label names the agent '{first}', which {self.name}'s machine.toml lacks."
             )
         return list(dict.fromkeys([first, *self.fallback, self.default_agent]))
+
+    def _first_choice(self, ticket: Ticket) -> str:
+        """The label `agent:NAME@STATE` wins, then `agent:NAME`, then the state's route."""
+        named = [each.removeprefix("agent:") for each in ticket.labels if each.startswith("agent:")]
+        ending = f"@{ticket.state}"
+        for_this_state = [name.removesuffix(ending) for name in named if name.endswith(ending)]
+        for_any_state = [name for name in named if "@" not in name]
+        route = self.routes.get(ticket.state, self.default_agent)
+        return [*for_this_state, *for_any_state, route][0]
 
 
 def machine_file() -> Path:
@@ -46,9 +50,7 @@ def machine_file() -> Path:
 def read_machine() -> Machine:
     if not machine_file().exists():
         raise BakerError("this machine has no machine.toml", "Run `baker oven init`.")
-    table = read_toml(machine_file(), str(machine_file()))
-    if table.integer("format", FORMAT) > FORMAT:
-        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    table = read_versioned_toml(machine_file(), FORMAT)
     table.allow_only(*_TOP_KEYS, "routes", "agents")
     table.refuse_misplaced(*_TOP_KEYS)
     catalog, routes = table.table("agents"), table.table("routes")
@@ -56,10 +58,10 @@ def read_machine() -> Machine:
     if not agents:
         raise table.error(None, "it lists no agent", "Add a section [agents.NAME] for one.")
     routes.allow_only(*states.OPEN)
-    uses = [(table, "default_agent"), (table, "fallback"), *((routes, key) for key in routes.data)]
-    for place, key in uses:
-        for name in (name for name in place.strings(key) if name not in agents):
-            raise place.error(key, f"there is no [agents.{name}]", suggest(name, agents))
+    _require_listed(table, "default_agent", agents)
+    _require_listed(table, "fallback", agents)
+    for state in routes.data:
+        _require_listed(routes, state, agents)
     return Machine(
         name=table.string("name", socket.gethostname())[:100],
         max_parallel=bounded(table, "max_parallel", 2, 0, 1000),
@@ -74,6 +76,12 @@ def bounded(table: Table, key: str, default: int, least: int, most: int) -> int:
     if not least <= (value := table.integer(key, default)) <= most:
         raise table.error(key, f"'{key}' cannot be {value}", f"Choose from {least} to {most:,}.")
     return value
+
+
+def _require_listed(table: Table, key: str, agents: Mapping[str, Profile]) -> None:
+    for name in table.strings(key):
+        if name not in agents:
+            raise table.error(key, f"there is no [agents.{name}]", suggest(name, agents))
 
 
 def _profile(name: str, table: Table, machine: Table) -> Profile:

@@ -10,6 +10,7 @@ from typing import Any
 from baker.api import BakerError, suggest
 from baker.api.settings import Table, read_config
 from baker_oven import states
+from baker_oven.client.projects import is_project_key
 from baker_oven.conductor.machine import bounded
 
 HOOKS = ("after_create", "before_run", "after_run", "after_done")
@@ -49,7 +50,7 @@ def read_settings(root: Path) -> Settings:
     table.allow_only(*_KEYS, *_KEYS_OF_TIME, *_CAPS, "remote", "executor", "workspace")
     table.table("hooks").allow_only(*HOOKS)
     project, base = table.string("project").strip().upper(), table.string("base", "main").strip()
-    if not re.fullmatch("[A-Z0-9]{2,10}", project):
+    if not is_project_key(project):
         raise table.error("project", "that is no project key", "Use 2 to 10 letters or digits.")
     if not re.fullmatch(r"[^-\s\0][^\s\0]*", base):
         raise table.error("base", "that is no branch name", "Correct it.")
@@ -80,6 +81,7 @@ def read_settings(root: Path) -> Settings:
 
 
 def _open_states(table: Table, key: str) -> tuple[str, ...]:
-    for state in (state for state in table.strings(key) if state not in states.OPEN):
-        raise table.error(key, f"'{state}' is no open state", suggest(state, states.OPEN))
+    for state in table.strings(key):
+        if state not in states.OPEN:
+            raise table.error(key, f"'{state}' is no open state", suggest(state, states.OPEN))
     return tuple(dict.fromkeys(table.strings(key)))

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from baker_oven.conductor.records import read_record, write_record
+from baker_oven.records import read_record, write_record
 
 
 def run_job(folder: Path) -> None:

@@ -97,9 +97,7 @@ def machines(request: HttpRequest) -> HttpResponse:
     for machine in found:
         machine.load = situation.loads[machine.pk]
         own = [c for c in situation.conductors.values() if c.machine_id == machine.pk]
-        machine.serving = [
-            (c, "stopped" if not c.active else "stale" if is_stale(c) else "active") for c in own
-        ]
+        machine.serving = [(conductor, _condition(conductor)) for conductor in own]
     return _page(request, actor, "machines", machines=found)
 
 
@@ -134,6 +132,12 @@ def workspaces(request: HttpRequest) -> HttpResponse:
 
 def not_found(request: HttpRequest) -> HttpResponse:
     return render(request, "oven/missing.html", status=404)
+
+
+def _condition(conductor: models.Conductor) -> str:
+    if not conductor.active:
+        return "stopped"
+    return "stale" if is_stale(conductor) else "active"
 
 
 def _page(

@@ -15,6 +15,7 @@ from textual.widgets import DataTable, Footer, Header, Static
 from baker.api import BakerError, printable
 from baker_oven import states
 from baker_oven.client.api import Api, Resource
+from baker_oven.client.standing import standing
 from baker_oven.ui.question import Question
 
 _REFRESH_SECONDS = 2
@@ -168,9 +169,9 @@ class Board(App[None]):
 
 
 def _standing(ticket: Resource) -> Text:
-    if reasons := " ".join(reason["message"] for reason in ticket["waiting_on"]):
-        return _plain(reasons, "yellow" if ticket["frozen"] else "")
-    return _plain("Running." * (ticket["state"] in states.OPEN), "green")
+    if not ticket["waiting_on"]:
+        return _plain(standing(ticket), "green")
+    return _plain(standing(ticket), "yellow" if ticket["frozen"] else "")
 
 
 def _plain(text: str, style: str = "") -> Text:

@@ -29,7 +29,8 @@ def description(request: HttpRequest) -> JsonResponse:
                 entry = _operation(name, view, operation, status)
                 paths.setdefault(f"/api/{name}{ending}", {})[method] = entry
         for extra in view.get_extra_actions():
-            path = f"/api/{name}{'/{id}' * extra.detail}/{extra.url_path}"
+            ending = "/{id}" if extra.detail else ""
+            path = f"/api/{name}{ending}/{extra.url_path}"
             entry = {"summary": extra.__doc__, "responses": _responses("200", {"type": "object"})}
             paths[path] = dict.fromkeys(extra.mapping, entry)
     for path, item in paths.items():
@@ -77,7 +78,7 @@ def _schema(name: str, view: Any) -> dict[str, Any]:
         schema = {"type": [kind, "null"] if field.allow_null else kind}
         schema |= {"readOnly": field.read_only, "writeOnly": field.write_only}
         if isinstance(field, fields.ChoiceField):
-            schema["enum"] = [*field.choices, *[""] * field.allow_blank]
+            schema["enum"] = [*field.choices, ""] if field.allow_blank else list(field.choices)
         parts["relationships" if is_link else "attributes"][key] = schema
     members = {part: {"type": "object", "properties": found} for part, found in parts.items()}
     identity = {"type": {"const": name}, "id": {"type": "string"}}

@@ -49,13 +49,9 @@ class Actor:
     def __str__(self) -> str:
         if self.run:
             return f"{self.run.agent or 'agent'} (run {self.run.pk})"
-        return (
-            f"machine {self.machine.name}"
-            if self.machine
-            else self.user.username
-            if self.user
-            else "the oven"
-        )
+        if self.machine:
+            return f"machine {self.machine.name}"
+        return self.user.username if self.user else "the oven"
 
     @property
     def is_person(self) -> bool:

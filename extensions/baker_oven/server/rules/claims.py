@@ -69,14 +69,17 @@ def expire_unstarted() -> None:
 
 
 def _lock_next(conductor: Conductor, now: datetime) -> Ticket | None:
-    queues = _queues(conductor, now)
+    own, unassigned = _queues(conductor, now)
     while heads := [
-        head for queue in queues for head in queue.values_list("priority", "number", "pk")[:1]
+        head
+        for queue in (own, unassigned)
+        for head in queue.values_list("priority", "number", "pk")[:1]
     ]:
         key = min(heads)[2]
         ticket = lock_ticket(THE_OVEN, key)
+        queue = unassigned if ticket.conductor_id is None else own
         # A new statement sees what whoever held the lock has done.
-        if queues[ticket.conductor_id is None].filter(pk=key).exists():
+        if queue.filter(pk=key).exists():
             return ticket
     return None
 

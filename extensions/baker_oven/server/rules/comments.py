@@ -28,8 +28,10 @@ def create_comment(actor: Actor, given: dict[str, Any]) -> Comment:
     if state not in (("", "draft", "submitted") if kind == "review" else ("",)):
         raise RefusedError("Only a review has a state, and it starts as draft or submitted.")
     if kind == "review":
-        is_reviewing = actor.run and actor.run.ticket_state == "review"
-        state = "accepted" if is_reviewing else state if state and actor.is_person else "submitted"
+        if actor.run and actor.run.ticket_state == "review":
+            state = "accepted"
+        elif not (state and actor.is_person):
+            state = "submitted"
     return Comment.objects.create(
         ticket=ticket,
         author=str(actor),

@@ -28,7 +28,9 @@ def check_fields(ticket: Ticket, given: dict[str, Any]) -> None:
 
 def _items(given: dict[str, Any], field: str) -> list[Any]:
     value = given.get(field)
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def _leads_back(ticket: Ticket, field: str, keys: set[str]) -> bool:

@@ -25,9 +25,12 @@ def lock_ticket(actor: Actor, key: str) -> Ticket:
 
 
 def record(actor: Actor, ticket: Ticket, subject: str, old: Any, new: Any) -> None:
-    texts = ("" if value is None else str(value) for value in (old, new))
     Event.objects.create(
-        ticket=ticket, actor=str(actor), subject=subject, old=next(texts), new=next(texts)
+        ticket=ticket,
+        actor=str(actor),
+        subject=subject,
+        old="" if old is None else str(old),
+        new="" if new is None else str(new),
     )
 
 
@@ -50,6 +53,10 @@ def end_live_runs(actor: Actor, ticket: Ticket, state: str, cause: str = "") -> 
     for run in runs:
         move_run(actor, ticket, run, state, cause)
     return runs
+
+
+def cancelled_by(actor: Actor, reason: str) -> str:
+    return f"cancelled by {actor}: {reason}" if reason else f"cancelled by {actor}"
 
 
 def freeze(actor: Actor, ticket: Ticket, kind: str, reason: str) -> None:

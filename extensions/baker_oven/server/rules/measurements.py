@@ -46,7 +46,7 @@ def measure(measurement: Measurement) -> list[dict[str, Any]]:
     function = {"sum": Sum, "average": Avg}.get(measurement.function)
     amount = function(measurement.field) if function else Count("pk")
     by = measurement.group_by
-    group = TruncDate("created") if by == "day" else F(by) if by else Value("all")
+    group = {"": Value("all"), "day": TruncDate("created")}.get(by, F(by))
     totals = (
         rows.values(group=group)
         .annotate(value=amount)

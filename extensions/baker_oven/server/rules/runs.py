@@ -25,13 +25,14 @@ def change_run(actor: Actor, run: Run, given: dict[str, Any]) -> Run:
     elif not (actor.run and actor.run.pk == run.pk):
         actor.require_contributor(ticket.project_id)
     if is_cancelling:
-        cause = f"cancelled by {actor}" + f": {cause}" * bool(cause)
+        cause = lifecycle.cancelled_by(actor, cause)
     if state != run.state and state in ("done", "expired"):
         raise ForbiddenError("Only the server ends a run that way: move the ticket instead.")
     if given.get("hit_limit") and state != "cancelled":
         raise ConflictError("A usage limit goes with cancelling the run.")
-    for name in (name for name in _REPORTED if name in given):
-        setattr(run, name, given[name])
+    for name in _REPORTED:
+        if name in given:
+            setattr(run, name, given[name])
     if state != run.state:
         lifecycle.move_run(actor, ticket, run, state, cause)
     elif cause and cause not in run.error_log:

@@ -95,7 +95,7 @@ def cancel_runs(actor: Actor, ticket: Ticket, reason: str) -> Ticket:
     ticket = lock_ticket(actor, ticket.pk)
     if not (actor.run and _is_own(actor, ticket)):
         actor.require_contributor(ticket.project_id)
-    cause = f"cancelled by {actor}" + f": {reason}" * bool(reason)
+    cause = lifecycle.cancelled_by(actor, reason)
     if not lifecycle.end_live_runs(actor, ticket, "cancelled", cause):
         raise ConflictError(f"{ticket.pk} has no live run.")
     return lifecycle.save(ticket)
@@ -110,7 +110,7 @@ def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool
     for name in (name for name in _SETS if name in given):
         new = _labels(ticket, given[name]) if name == "labels" else given[name]
         if not is_new and set(old := getattr(ticket, name).all()) != set(new):
-            record(actor, ticket, name, *(", ".join(sorted(map(_shown, x))) for x in (old, new)))
+            record(actor, ticket, name, _shown_all(old), _shown_all(new))
         getattr(ticket, name).set(new)
     if "conductor" in given and given["conductor"] != ticket.conductor:
         _assign(actor, ticket, given["conductor"])
@@ -201,6 +201,10 @@ def _lock_project(key: str) -> Project:
 def _branch_for(key: str, title: str) -> str:
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     return "-".join([f"oven/{key}", *re.findall("[a-z0-9]+", plain.lower())[:6]])[:60].rstrip("-")
+
+
+def _shown_all(values: Iterable[Any]) -> str:
+    return ", ".join(sorted(map(_shown, values)))
 
 
 def _shown(value: Any) -> str:

@@ -44,15 +44,11 @@ class Situation:
         is_silent = run and is_stale(self.conductors[run.conductor_id])
         if run and run.state in states.LIVE:
             if is_silent:
-                return [
-                    _reason(
-                        "stale",
-                        f"Run {run.pk}'s conductor has gone silent. Cancel the run to go on.",
-                    )
-                ]
-            return [_reason("starting", f"Run {run.pk} is about to start.")] * (
-                run.state == "claimed"
-            )
+                message = f"Run {run.pk}'s conductor has gone silent. Cancel the run to go on."
+                return [_reason("stale", message)]
+            if run.state == "claimed":
+                return [_reason("starting", f"Run {run.pk} is about to start.")]
+            return []
         reasons = []
         if ticket.frozen:
             reasons.append(_reason("frozen", f"Frozen: {ticket.frozen_reason}"))

@@ -1,4 +1,4 @@
-"""The small JSON files in which a conductor remembers things across a restart."""
+"""The small JSON files in which the oven remembers things across a restart."""
 
 import json
 from pathlib import Path
