@@ -20,11 +20,8 @@ class PrivateFolder:
         """`top` is the part below `base` that gets a .gitignore of its own."""
         self._top = os.path.join(base, *top.split("/"))
         self.path = os.path.join(self._top, *inner)
-
-    @property
-    def is_link(self) -> bool:
-        """A clone can bring a link here that leads anywhere."""
-        return os.path.realpath(self.path) != self.path
+        # A clone can bring a link here that leads anywhere.
+        self.is_link = os.path.realpath(self.path) != self.path
 
     def names(self, ending: str = "") -> list[str]:
         try:

@@ -35,11 +35,18 @@ _FIELDS = {"1": 8, "2": 9, "u": 10, "?": 1}
 
 
 class _Git:
-    """One git command, which runs in the background from the moment that this is made."""
+    def __init__(self, root: str) -> None:
+        self._command = ["git", "-C", root, *_OPTIONS.split()]
+        self._environment = {k: v for k, v in os.environ.items() if k not in GIT_LOCATION_VARIABLES}
 
-    def __init__(self, root: str, arguments: str, *paths: str) -> None:
-        command = ["git", "-C", root, *_OPTIONS.split(), *arguments.split(), *paths]
-        environment = {k: v for k, v in os.environ.items() if k not in GIT_LOCATION_VARIABLES}
+    def start(self, arguments: str, *paths: str) -> _Call:
+        return _Call([*self._command, *arguments.split(), *paths], self._environment)
+
+
+class _Call:
+    """A command that runs in the background from the moment that this is made."""
+
+    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
         self._output, writer = os.pipe()
         try:
             self._pid = _spawn(command, environment, writer)
@@ -61,6 +68,7 @@ class RepositoryState:
 
     def __init__(self, root: str) -> None:
         self._root = root
+        self._git = _Git(root)
         self._top = folders_up_to_repository(root)[-1]
         self._deadline = time.monotonic() + _DEADLINE_SECONDS
         self._calls = []
@@ -68,7 +76,7 @@ class RepositoryState:
             try:
                 status = "status --porcelain=v2 --branch --no-ahead-behind -z -unormal -- ."
                 log = "log -1 -z --no-show-signature --format=%h%x00%s"
-                self._calls = [_Git(root, status), _Git(root, log)]
+                self._calls = [self._git.start(status), self._git.start(log)]
             except OSError:
                 # git is not installed; the other sources still work.
                 self._calls = []
@@ -120,7 +128,7 @@ class RepositoryState:
         if not tracked or time.monotonic() > self._deadline:
             return
         flags = "--numstat -z --relative --no-renames --no-ext-diff --no-textconv"
-        diff = _Git(self._root, f"diff {flags} {'HEAD' if has_commit else '--cached'} --", *tracked)
+        diff = self._git.start(f"diff {flags} {'HEAD' if has_commit else '--cached'} --", *tracked)
         for line in diff.fields(self._deadline):
             added, removed, path = line.split("\t", 2)
             if path in tracked and added.isdecimal():
@@ -140,7 +148,7 @@ class RepositoryState:
 def came_with_clone(root: str, *paths: str) -> set[str]:
     """The files at or below `paths` that git tracks and that nothing here has changed."""
     try:
-        listing = _Git(root, "ls-files -z -t --cached --modified --", *paths)
+        listing = _Git(root).start("ls-files -z -t --cached --modified --", *paths)
     except OSError:
         return set()
     lines = listing.fields(time.monotonic() + _DEADLINE_SECONDS)
