@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("helpers", "recordings")
 
 import warm  # noqa: E402
-from helpers import BAKER, PersonalRecipe, Project  # noqa: E402
+from helpers import BAKER, Folder, PersonalRecipe, Project  # noqa: E402
 
 from baker.agents import AGENTS  # noqa: E402
+from benchmarks import ovens  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -52,7 +53,7 @@ def warm_starts(pytestconfig):
         yield
         return
     with warm.warm_python() as python:
-        BAKER[0] = python
+        BAKER[0] = ovens.BAKER[0] = python
         yield
 
 
@@ -128,3 +129,17 @@ def ready(project):
 def team(home):
     """The personal recipe `team`. Changing it is how a test plays an update from upstream."""
     return PersonalRecipe(home / ".baker/recipes/team")
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Copying a migrated database is seconds quicker than migrating one."""
+    folder = tmp_path_factory.mktemp("empty-database")
+    server = ovens.Server(folder, None)
+    server.kill()
+    return Path(server.operate("backup", str(folder / "copy"))["backup"]).read_bytes()
+
+
+@pytest.fixture
+def migrated_local_database(home, empty_database):
+    Folder(home).write({".baker/state/oven/oven.sqlite3": empty_database})

@@ -6,6 +6,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 REPOSITORY = Path(__file__).resolve().parents[1]
 # For a test about start-up, signals or a terminal: a new interpreter.
 COLD_BAKER = (sys.executable, "-P", "-m", "baker")
@@ -123,3 +125,8 @@ def stand_in(folder, name, script):
     Folder(folder).write({name: f"#!/bin/sh\n{script}\n"})
     (folder / name).chmod(0o755)
     return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+
+
+def slow(*values):
+    """One case of a parametrized test, marked `slow`."""
+    return pytest.param(*values, marks=pytest.mark.slow)

@@ -1,17 +1,12 @@
 import os
-from pathlib import Path
 
 import pytest
 from bakery import Bakery
-from helpers import BAKER, Folder
 from oven_world import World
 
-from benchmarks import ovens
 from benchmarks.ovens import Server
 
 POSTGRES = os.environ.get("OVEN_POSTGRES")
-# The benchmark's servers start cold. The tests' need not.
-ovens.BAKER = BAKER
 
 
 @pytest.fixture(scope="session")
@@ -49,18 +44,8 @@ def local(ready):
     ready.baker("serve", "--stop")
 
 
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    """Copying a migrated database is seconds quicker than migrating one."""
-    folder = tmp_path_factory.mktemp("empty-database")
-    server = Server(folder, None)
-    server.kill()
-    return Path(server.operate("backup", str(folder / "copy"))["backup"]).read_bytes()
-
-
 @pytest.fixture
-def bakery(ready, home, empty_database):
-    Folder(home).write({".baker/state/oven/oven.sqlite3": empty_database})
+def bakery(ready, home, migrated_local_database):
     bakery = Bakery(ready, home)
     yield bakery
     bakery.close()
