@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import BAKER
+from helpers import BAKER, slow
 
 from baker.cli.main import main
 
@@ -55,7 +55,7 @@ def app(project):
     return project
 
 
-@pytest.mark.parametrize("command", ["init", "sync", "undo"])
+@pytest.mark.parametrize("command", [slow("init"), "sync", slow("undo")])
 def test_after_a_kill_at_any_write_the_next_command_finds_a_whole_state(app, home, command):
     arguments = {"init": ("init", "-y", "--agents", "claude"), "sync": SWITCH}.get(command)
     app.baker(*{"init": ("undo", "-y"), "sync": ("sync",), "undo": SWITCH}[command])
@@ -68,7 +68,7 @@ def test_after_a_kill_at_any_write_the_next_command_finds_a_whole_state(app, hom
         assert app.snapshot() in (old, new)
 
 
-@pytest.mark.parametrize(("fault", "statuses"), [("interrupt", {130}), ("full", {0, 1})])
+@pytest.mark.parametrize(("fault", "statuses"), [slow("interrupt", {130}), ("full", {0, 1})])
 def test_ctrl_c_or_a_full_disk_at_any_write_leaves_a_whole_state(app, home, fault, statuses):
     for result, old, new in faults(app, home, fault, SWITCH):
         assert result.returncode in statuses

@@ -128,6 +128,7 @@ class TestRender:
         project.baker("init", "-y", "-r", "theirs")
         assert project.read("Makefile").startswith("mine:\n\n# baker:begin year@1\n2")
 
+    @pytest.mark.slow
     def test_has_a_time_limit(self, project, stranger):
         loop = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
         stranger.write({"agents.md": loop})

@@ -11,6 +11,7 @@ from benchmarks.ovens import claim, drain, in_processes, patiently, register
 
 
 @pytest.mark.parametrize("is_killed", [False, True], ids=["steady", "killed midway"])
+@pytest.mark.slow
 def test_eight_processes_claim_each_of_a_thousand_tickets_once_under_the_cap(server, is_killed):
     api = server.as_operator()
     conductors = register(api, "SHOP", 8, cap=5)
@@ -37,6 +38,7 @@ def test_eight_processes_claim_each_of_a_thousand_tickets_once_under_the_cap(ser
     assert 1 < most <= 5
 
 
+@pytest.mark.slow
 def test_two_requests_cannot_each_add_half_a_cycle(server):
     api = server.as_operator()
     register(api, "SHOP", 0, cap=1)

@@ -84,6 +84,7 @@ def test_at_a_limit_the_next_agent_goes_on_with_the_brief(bakery):
     bakery.finish(other)
 
 
+@pytest.mark.slow
 def test_labels_and_routes_choose_the_agent(bakery):
     bakery.home.append(".baker/machine.toml", '\n[routes]\nworking = "second"\n')
     wanted = {
@@ -99,6 +100,7 @@ def test_labels_and_routes_choose_the_agent(bakery):
     assert {key: [run["agent"] for run in bakery.runs(key)] for key in wanted} == wanted
 
 
+@pytest.mark.slow
 def test_a_blocker_that_cannot_be_built_on_freezes_the_ticket(bakery):
     project = bakery.project
     left, right, gone, dropped = (bakery.file() for _ in range(4))
@@ -122,6 +124,7 @@ def test_a_blocker_that_cannot_be_built_on_freezes_the_ticket(bakery):
     assert bakery.oven("report").count("Frozen") == 3
 
 
+@pytest.mark.slow
 def test_two_conductors_take_fifty_tickets_to_done_under_one_cap(bakery):
     project, keys = bakery.project, []
     for number in range(50):
@@ -188,6 +191,7 @@ def test_files_saved_on_windows_give_the_same_settings(bakery):
     assert "poll_seconds: 1" in bakery.oven("config")
 
 
+@pytest.mark.slow
 def test_a_conductor_signed_in_as_a_machine_works_a_teams_tickets(bakery, server):
     api = server.as_operator()
     api.create("projects", key="APP", name="app", workspace=next(api.find("workspaces"))["id"])

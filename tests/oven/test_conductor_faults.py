@@ -44,6 +44,7 @@ STEPS = [
 
 
 @pytest.mark.parametrize("step", STEPS)
+@pytest.mark.slow
 def test_a_conductor_killed_at_any_step_picks_up_again(bakery, tmp_path, monkeypatch, step):
     slots = ("remote", "executor", "workspace")
     Folder(tmp_path / "site").write(
@@ -70,6 +71,7 @@ def test_a_conductor_killed_at_any_step_picks_up_again(bakery, tmp_path, monkeyp
     assert not bakery.worktree(key)
 
 
+@pytest.mark.slow
 def test_agents_that_crash_quit_hang_or_leave_children(bakery):
     bakery.set("run_seconds = 15")
     causes = {"crash": "exited with 1", "quit": "without moving", "wait": "ran out of time"}
@@ -106,6 +108,7 @@ def test_a_restart_adopts_a_live_agent_and_fails_a_lost_one(bakery):
     assert bakery.run_states(lost) == ["done", "failed", "done"]
 
 
+@pytest.mark.slow
 def test_an_agent_outlives_the_server_being_down(bakery):
     key = bakery.file("working: wait")
     bakery.oven("start")
@@ -137,6 +140,7 @@ def test_no_ticket_is_claimed_for_an_agent_that_cannot_start(bakery):
     assert bakery.runs(key) == []
 
 
+@pytest.mark.slow
 def test_an_agent_that_fails_every_ticket_at_once_is_paused(bakery):
     broken = 'max_parallel = 3\n[agents.broken]\nharness = "command"\ncommand = ["false"]\n'
     bakery.home.write({".baker/machine.toml": broken})
@@ -148,6 +152,7 @@ def test_an_agent_that_fails_every_ticket_at_once_is_paused(bakery):
 
 
 @pytest.mark.parametrize("change", [{"state": "cancelled"}, {"conductor": None}, {"frozen": True}])
+@pytest.mark.slow
 def test_taking_a_ticket_away_ends_its_agent_and_keeps_its_files(bakery, change):
     key = bakery.file("working: wait")
     bakery.oven("start")
@@ -162,6 +167,7 @@ def test_taking_a_ticket_away_ends_its_agent_and_keeps_its_files(bakery, change)
     assert f"{key}: run 2 finalised" in bakery.oven("status")
 
 
+@pytest.mark.slow
 def test_a_worktree_deleted_by_hand_is_made_again_with_its_commits(bakery):
     key = bakery.file("working: wait")
     bakery.oven("start")
@@ -177,6 +183,7 @@ def test_a_worktree_deleted_by_hand_is_made_again_with_its_commits(bakery):
     assert "worktree was deleted" in bakery.oven("status")
 
 
+@pytest.mark.slow
 def test_a_dirty_worktree_is_kept_until_it_is_clean(bakery):
     key = bakery.file("working: litter")
     bakery.project.git("config", "status.showUntrackedFiles", "no")
@@ -214,6 +221,7 @@ def test_stop_with_agents_leaves_no_process_and_no_live_run(bakery):
     assert bakery.ticket(key)["waiting_on"][0]["code"] == "conductor-stopped"
 
 
+@pytest.mark.slow
 def test_no_agent_starts_in_a_worktree_that_is_on_another_branch(bakery):
     key = bakery.file("qualification: wait")
     bakery.oven("once")

@@ -49,6 +49,7 @@ def api(tmp_path_factory):
     return InProcess({"token": operator.local_token("")})
 
 
+@pytest.mark.slow
 def test_tickets_runs_and_time_keep_the_invariants(api, monkeypatch):
     from django.utils import timezone
 

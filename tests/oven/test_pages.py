@@ -76,6 +76,7 @@ def test_a_tickets_buttons_answer_approve_freeze_retry_and_cancel(world, page):
     )
 
 
+@pytest.mark.slow
 def test_an_admin_runs_the_workspace_and_a_refusal_is_shown(world, page):
     sign_in(page, world.admin)
     page.goto("/workspaces")
@@ -105,6 +106,7 @@ def test_pages_show_only_what_is_in_sight_and_a_link_works_once(world, page):
         assert page.goto(path).status == 404
 
 
+@pytest.mark.slow
 def test_every_page_fits_a_phone(world, page):
     key, agent = world.file("W" * 200, body="x" * 500), world.start()
     sign_in(page, world.admin)

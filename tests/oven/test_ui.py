@@ -40,7 +40,10 @@ def test_the_board_answers_a_question_and_cancels_a_run(bakery):
 
 @pytest.mark.parametrize(
     ("executor", "leave"),
-    [("process", "\x03"), pytest.param("tmux", "\x02d", marks=pytest.mark.needs("tmux"))],
+    [
+        ("process", "\x03"),
+        pytest.param("tmux", "\x02d", marks=[pytest.mark.needs("tmux"), pytest.mark.slow]),
+    ],
 )
 def test_watching_an_agent_from_a_real_terminal(bakery, executor, leave):
     bakery.project.edit("baker.toml", '"process"', f'"{executor}"')

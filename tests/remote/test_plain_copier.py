@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from helpers import REPOSITORY, Folder, Project
+from helpers import REPOSITORY, Folder, Project, slow
 from test_template import RECIPES, differences
 from upstream import Upstream
 
@@ -34,7 +34,7 @@ def copied(outside, source, *arguments, env=None):
     return project
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("recipe", [name if name == "laravel" else slow(name) for name in RECIPES])
 def test_an_export_gives_the_files_of_baker_new(outside, recipe):
     outside.baker("recipe", "export", recipe, "export")
     copier(outside, "copy", "export", "plain/app")
@@ -72,6 +72,7 @@ def test_a_teams_files_servers_and_questions_are_the_same_both_ways(outside, tea
     assert "PHP 8.10 8.10, web" in outside.read("plain/app/AGENTS.md")
 
 
+@pytest.mark.slow
 def test_an_export_passes_its_own_test(exported):
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"], cwd=exported.root, capture_output=True
@@ -118,6 +119,7 @@ def test_copier_updates_and_then_baker_takes_over_with_edits_kept(outside, expor
     project.baker("doctor", "--strict", env={"HOME": str(home / "ci")})
 
 
+@pytest.mark.slow
 def test_copier_can_update_what_baker_made(outside, exported):
     github = exported.as_github()
     outside.baker("new", "app", "-r", "github:acme/team", env=github)
@@ -154,6 +156,7 @@ def test_a_copy_of_bakers_own_template_goes_over_to_the_built_in_recipe(outside,
     project.assert_settled()
 
 
+@pytest.mark.slow
 def test_a_fork_of_baker_is_rendered_as_it_is_with_the_detected_recipe(project, fork):
     fork.edit("template/AGENTS.md.jinja", "## Memory", "## Our memory")
     fork.edit("recipes/node/agents.md", "## Stack", "## Our stack")

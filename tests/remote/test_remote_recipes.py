@@ -5,6 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from helpers import slow
 from secret_samples import github_token
 from test_startup import SLOW, imported_by
 from upstream import Upstream
@@ -242,7 +243,7 @@ class TestTrust:
 class TestMigrations:
     MOVE = "_migrations: [{version: v2, command: mv old.md new.md}, {version: v9, command: exit 1}]"
 
-    @pytest.fixture(params=["upstream", "exported"])
+    @pytest.fixture(params=["upstream", slow("exported")])
     def source(self, request, project):
         source = request.getfixturevalue(request.param)
         project.write({"old.md": "Mine.\n"})
