@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ _STRING_OR_COMMENT = rf"{_STRING}|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _SPACE = " \t\r\n"
 _SPACES = re.compile(f"[{_SPACE}]*")
 _DECODER = json.JSONDecoder()
+_SPREAD_LIST = r'(?m)^.*\[\n(?:[ \t]*".*\n)+[ \t]*\],?$'
+_PRETTIER_WIDTH = 80
 
 
 class _Child(NamedTuple):
@@ -56,40 +59,54 @@ def put(text: str, path: KeyPath, value: Any) -> str:
     for depth, key in enumerate(path):
         child = _find(strict, opening, key)
         if child is None:
-            return _append(text, opening, key, values.nest(path[depth + 1 :], value))
+            return _append(text, opening, {key: values.nest(path[depth + 1 :], value)})
         if depth == len(path) - 1 or strict[child.value_start] not in "{[":
             return _replace(text, child, values.nest(path[depth + 1 :], value))
         opening = child.value_start
     raise ValueError("empty path")
 
 
-def remove(text: str, path: KeyPath) -> str:
-    """The comments inside the value stay. The empty path removes the outermost braces."""
+def add_tables(text: str, parent: KeyPath, tables: Mapping[str, Any]) -> str:
+    """Add members that the object at `parent` lacks, in one pass however many there are."""
+    (first_name, first), *others = tables.items()
+    text = put(text, (*parent, first_name), first)
+    return _append(text, _opening_of(_strict(text), parent), dict(others)) if others else text
+
+
+def remove(text: str, parent: KeyPath, keys: Collection[str | int]) -> str:
+    """Remove these children of one container. The comments inside them stay."""
     strict, bare = _strict(text), _without_comments(text)
-    opening = _skip(strict, 0)
-    if not path:
-        return _remove_root(text, opening, _children(strict, opening)[1] + 1)
-    for key in path[:-1]:
-        parent = _find(strict, opening, key)
-        assert parent
-        opening = parent.value_start
+    opening = _opening_of(strict, parent)
     children, _ = _children(strict, opening)
-    index = max(index for index, child in enumerate(children) if child.key == path[-1])
-    start, end = children[index].start, children[index].end
-    if bare[comma := _skip(bare, end)] == ",":
-        end = comma + 1
-    elif index:
-        comma = _skip(bare, children[index - 1].end)
-        text = text[:comma] + text[comma + 1 :]
-        start, end = start - 1, end - 1
-    if comments := _comments(text, start, end):
-        gap = newline_of(text) + _indent_at(text, start)
-        ending = "" if _ends_line(text, end) else gap
-        return text[:start] + gap.join(comments) + ending + text[end:]
-    text = _cut(text, start, end, is_first=not index)
+    # Of two members with one name, parsers keep the last.
+    positions = {child.key: position for position, child in enumerate(children)}
+    # Going backwards keeps the earlier offsets true.
+    for first, last in reversed(_runs(sorted(positions[key] for key in keys))):
+        start, end = children[first].start, children[last].end
+        if bare[comma := _skip(bare, end)] == ",":
+            end = comma + 1
+        elif first:
+            comma = _skip(bare, children[first - 1].end)
+            text = text[:comma] + text[comma + 1 :]
+            start, end = start - 1, end - 1
+        text = _cut(text, start, end, is_first=not first)
     if spread := re.compile(r"([ \t]*)\r?\n[ \t]*(?=[}\]])").match(text, opening + 1):
         return text[: spread.end(1)] + text[spread.end() :]
     return text
+
+
+def without_empty_braces(text: str) -> str:
+    """For a file that held only comments, or nothing, before it got its first member."""
+    strict = _strict(text)
+    start = _skip(strict, 0)
+    end = _children(strict, start)[1] + 1
+    if text[start:end] == "{}" and _starts_line(text, start) and _ends_line(text, end):
+        return remove_lines(text, line_start(text, start), line_end(text, end))
+    return text
+
+
+def comments_in(text: str) -> list[str]:
+    return [token for token in re.findall(_STRING_OR_COMMENT, text) if token[0] != '"']
 
 
 def is_blank(text: str) -> bool:
@@ -97,14 +114,21 @@ def is_blank(text: str) -> bool:
     return not _without_comments(text).strip(_SPACE)
 
 
-def _remove_root(text: str, start: int, end: int) -> str:
-    if text[start:end] == "{}" and _starts_line(text, start) and _ends_line(text, end):
-        return remove_lines(text, line_start(text, start), line_end(text, end))
-    return text
+def _runs(positions: list[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    runs: list[tuple[int, int]] = []
+    for position in positions:
+        first = runs.pop()[0] if runs and runs[-1][1] == position - 1 else position
+        runs.append((first, position))
+    return runs
 
 
 def _cut(text: str, start: int, end: int, *, is_first: bool) -> str:
-    """Take a child out with the space that `_append` puts in front of one."""
+    """Take children out with the space that `_append` puts in front of one."""
+    if comments := comments_in(text[start:end]):
+        gap = newline_of(text) + _indent_at(text, start)
+        ending = "" if _ends_line(text, end) else gap
+        return text[:start] + gap.join(comments) + ending + text[end:]
     if _starts_line(text, start):
         head = without_final_newline(text[: line_start(text, start)])
         closes_here = text[_skip(text, end)] in "}]" and not _ends_in_line_comment(head)
@@ -115,20 +139,23 @@ def _cut(text: str, start: int, end: int, *, is_first: bool) -> str:
     return text[:start] + text[end:].removeprefix(" ")
 
 
-def _append(text: str, opening: int, key: str | int, value: Any) -> str:
+def _append(text: str, opening: int, new: Mapping[Any, Any]) -> str:
     children, closing = _children(_strict(text), opening)
     newline, outer = newline_of(text), _indent_at(text, opening)
-    label = "" if isinstance(key, int) else json.dumps(key, ensure_ascii=False) + ": "
+    labelled = [(_label(key), value) for key, value in new.items()]
     last_end = children[-1].end if children else opening + 1
     has_trailing_comma = "," in _without_comments(text)[last_end:closing]
     # A comment after the last child stays on that child's line, behind the new comma.
     offset = len(text[:closing].rstrip(_SPACE))
     if children and "\n" not in text[opening:closing]:
-        addition = " " + label + json.dumps(value, ensure_ascii=False)
+        pieces = (label + json.dumps(value, ensure_ascii=False) for label, value in labelled)
+        addition = " " + ", ".join(pieces)
     else:
         aligned = children and _starts_line(text, children[-1].start)
-        indent = _indent_at(text, children[-1].start) if aligned else outer + _indent_step(text)
-        addition = newline + indent + label + _dump(text, value, indent)
+        step = _indent_step(text)
+        indent = _indent_at(text, children[-1].start) if aligned else outer + step
+        pieces = (indent + _dump(label, value, indent, step) for label, value in labelled)
+        addition = ("\n" + ",\n".join(pieces)).replace("\n", newline)
         if "\n" in text[offset:closing]:
             offset = len(without_final_newline(text[: line_end(text, offset)]))
         elif offset == opening + 1:
@@ -142,15 +169,35 @@ def _append(text: str, opening: int, key: str | int, value: Any) -> str:
 def _replace(text: str, child: _Child, value: Any) -> str:
     """Comments inside the old value move to just above it."""
     indent = _indent_at(text, child.start)
-    comments = _comments(text, child.value_start, child.end)
+    comments = comments_in(text[child.value_start : child.end])
     kept = "".join(comment + newline_of(text) + indent for comment in comments)
     label = text[child.start : child.value_start]
-    return text[: child.start] + kept + label + _dump(text, value, indent) + text[child.end :]
+    dumped = _dump("", value, indent, _indent_step(text)).replace("\n", newline_of(text))
+    return text[: child.start] + kept + label + dumped + text[child.end :]
 
 
-def _dump(text: str, value: Any, indent: str) -> str:
-    dumped = json.dumps(value, indent=_indent_step(text), ensure_ascii=False)
-    return dumped.replace("\n", newline_of(text) + indent)
+def _label(key: str | int) -> str:
+    return "" if isinstance(key, int) else json.dumps(key, ensure_ascii=False) + ": "
+
+
+def _dump(label: str, value: Any, indent: str, step: str) -> str:
+    """As Prettier would write it: a list of strings stays on one line where it fits."""
+
+    def joined_if_short(spread: re.Match[str]) -> str:
+        joined = re.sub(r"\n\s*", "", re.sub(r",\n\s*", ", ", spread[0]))
+        return joined if len(indent + joined) <= _PRETTIER_WIDTH else spread[0]
+
+    dumped = label + json.dumps(value, indent=step, ensure_ascii=False)
+    return re.sub(_SPREAD_LIST, joined_if_short, dumped).replace("\n", "\n" + indent)
+
+
+def _opening_of(strict: str, path: KeyPath) -> int:
+    opening = _skip(strict, 0)
+    for key in path:
+        child = _find(strict, opening, key)
+        assert child
+        opening = child.value_start
+    return opening
 
 
 def _find(strict: str, opening: int, key: str | int) -> _Child | None:
@@ -197,12 +244,8 @@ def _without_comments(text: str) -> str:
     return re.sub(_STRING_OR_COMMENT, blank, text)
 
 
-def _comments(text: str, start: int, end: int) -> list[str]:
-    return [token for token in re.findall(_STRING_OR_COMMENT, text[start:end]) if token[0] != '"']
-
-
 def _ends_in_line_comment(text: str) -> bool:
-    comments = _comments(text, 0, len(text))
+    comments = comments_in(text)
     return bool(comments) and comments[-1].startswith("//") and text.endswith(comments[-1])
 
 

@@ -1,11 +1,13 @@
 """One way to read and edit JSON, TOML and YAML. Every edit is parsed again and checked."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Collection, Mapping
 from importlib import import_module
 from typing import Any, Protocol, cast
 
 from baker.errors import BakerError
 from baker.formats import values
+from baker.formats.text import line_at, with_newline
 from baker.formats.values import KeyPath
 
 _MODULES = {"json": "jsonc", "jsonc": "jsonc", "toml": "toml", "yml": "yaml", "yaml": "yaml"}
@@ -14,7 +16,9 @@ _MODULES = {"json": "jsonc", "jsonc": "jsonc", "toml": "toml", "yml": "yaml", "y
 class Syntax(Protocol):
     def load(self, text: str) -> Any: ...
     def put(self, text: str, path: KeyPath, value: Any) -> str: ...
-    def remove(self, text: str, path: KeyPath) -> str: ...
+    def add_tables(self, text: str, parent: KeyPath, tables: Mapping[str, Any]) -> str: ...
+
+    def remove(self, text: str, parent: KeyPath, keys: Collection[str | int]) -> str: ...
 
 
 def is_structured(name: str) -> bool:
@@ -29,23 +33,34 @@ class Structured:
         self._syntax = cast(Syntax, import_module(f"baker.formats.{module}"))
         self.text = text
         self.data = self._load(text)
+        # An edit can leave no line end for the next edit to go by.
+        self._is_crlf = 0 < text.count("\r\n") == text.count("\n")
 
     def put(self, path: KeyPath, value: Any) -> None:
-        self._edit(
-            path,
-            self._syntax.put(self.text, path, value),
-            lambda data: _with(data, path, value),
-        )
+        self._accept(self._syntax.put(self.text, path, value), _with(self.data, path, value), path)
+
+    def add_tables(self, parent: KeyPath, tables: Mapping[str, Any]) -> None:
+        """Add several new mappings by name. One by one, that would take quadratic time."""
+        expected = _with(self.data, parent, {**(values.get(self.data, parent) or {}), **tables})
+        text = self._syntax.add_tables(self.text, parent, tables)
+        self._accept(text, expected, (*parent, next(iter(tables))))
 
     def remove(self, path: KeyPath) -> None:
-        self._edit(path, self._syntax.remove(self.text, path), lambda data: _without(data, path))
+        self.remove_children(path[:-1], path[-1:])
 
-    def _edit(self, path: KeyPath, text: str, change: Callable[[Any], Any]) -> None:
+    def remove_children(self, parent: KeyPath, keys: Collection[str | int]) -> None:
+        expected = _with(self.data, parent, _without(values.get(self.data, parent), set(keys)))
+        text = self._syntax.remove(self.text, parent, keys)
+        self._accept(text, expected, (*parent, next(iter(keys))))
+
+    def _accept(self, text: str, expected: Any, path: KeyPath) -> None:
+        if self._is_crlf:
+            text = with_newline(text, "\r\n")
         try:
             data = self._load(text)
         except BakerError:
             data = None
-        if data is None or repr(_comparable(data)) != repr(_comparable(change(self.data))):
+        if data is None or repr(_comparable(data)) != repr(_comparable(expected)):
             name = ".".join(key for key in path if isinstance(key, str))
             raise BakerError(
                 f"'{name}' cannot be changed without disturbing what is around it",
@@ -55,9 +70,14 @@ class Structured:
         self.text, self.data = text, data
 
     def line_of(self, path: KeyPath) -> int | None:
-        """The first line that mentions the outermost key."""
-        lines = enumerate(self.text.split("\n"), start=1)
-        return next((number for number, line in lines if str(path[0]) in line), None)
+        """The line that mentions the innermost key, found by looking for each key in turn."""
+        line, offset = None, 0
+        for key in (key for key in path if isinstance(key, str)):
+            mention = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(self.text, offset)
+            if not mention:
+                break
+            line, offset = line_at(self.text, mention.start()), mention.end()
+        return line
 
     def _load(self, text: str) -> dict[str, Any]:
         try:
@@ -80,15 +100,12 @@ def _with(data: Any, path: KeyPath, value: Any) -> Any:
     return [*items[:key], inner, *items[key + 1 :]]
 
 
-def _without(data: Any, path: KeyPath) -> Any:
-    if not path:
-        return {}
-    parent, key = values.get(data, path[:-1]), path[-1]
-    if isinstance(key, str):
-        rest: Any = {name: value for name, value in parent.items() if name != key}
-    else:
-        rest = parent[:key] + parent[key + 1 :] if isinstance(parent, list) else None
-    return _with(data, path[:-1], rest)
+def _without(container: Any, keys: set[str | int]) -> Any:
+    if isinstance(container, dict):
+        return {name: value for name, value in container.items() if name not in keys}
+    if isinstance(container, list):
+        return [item for index, item in enumerate(container) if index not in keys]
+    return None
 
 
 def _comparable(data: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from baker.errors import BakerError
@@ -75,15 +75,13 @@ def put(text: str, path: KeyPath, value: Any) -> str:
         text = text[: old.value_start] + _inline(value) + text[old.end :]
         return insert_lines(text, line_start(text, old.start), _lines(inner)) if inner else text
     if isinstance(value, dict):
-        name = _dotted(path)
-        header = f"[[{name}]]" if isinstance(path[-1], int) else f"[{name}]"
-        table = _lines([header, *(_assignment((key,), item) for key, item in value.items())])
         if not existing:
-            return insert_lines(text, len(text), ("\n" if text else "") + table)
+            return _append_tables(text, [_table(path, value)])
+        header, _, keys = _table(path, value).partition("\n")
         if existing[0].is_header:
             text = _delete(text, existing[1:])
             header_line = _statements(text)[statements.index(existing[0])]
-            text = insert_lines(text, line_end(text, header_line.end), table.partition("\n")[2])
+            text = insert_lines(text, line_end(text, header_line.end), keys)
             if header_line.path == path:
                 return text
             return text[: header_line.start] + header + text[header_line.end :]
@@ -91,8 +89,25 @@ def put(text: str, path: KeyPath, value: Any) -> str:
     return _add_key(_delete(text, existing), path, value)
 
 
-def remove(text: str, path: KeyPath) -> str:
-    return _delete(text, _within(_statements(text), path))
+def add_tables(text: str, parent: KeyPath, tables: Mapping[str, Any]) -> str:
+    """Add tables that `parent` lacks, in one pass however many there are."""
+    return _append_tables(text, [_table((*parent, name), table) for name, table in tables.items()])
+
+
+def remove(text: str, parent: KeyPath, keys: Collection[str | int]) -> str:
+    paths = {(*parent, key) for key in keys}
+    return _delete(text, [s for s in _statements(text) if s.path[: len(parent) + 1] in paths])
+
+
+def _table(path: KeyPath, value: Mapping[str, Any]) -> str:
+    name = _dotted(path)
+    header = f"[[{name}]]" if isinstance(path[-1], int) else f"[{name}]"
+    return _lines([header, *(_assignment((key,), item) for key, item in value.items())])
+
+
+def _append_tables(text: str, tables: list[str]) -> str:
+    gap = "\n" if text else ""
+    return insert_lines(text, len(text), gap + "\n".join(tables))
 
 
 def _add_key(text: str, path: KeyPath, value: Any) -> str:

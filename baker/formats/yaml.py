@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import yaml
@@ -113,7 +113,29 @@ def put(text: str, path: KeyPath, value: Any) -> str:
     return _replace(text, key, node, f"[{', '.join([*_as_items(text, node), new])}]")
 
 
-def remove(text: str, path: KeyPath) -> str:
+def add_tables(text: str, parent: KeyPath, tables: Mapping[str, Any]) -> str:
+    for name, table in tables.items():
+        text = put(text, (*parent, name), table)
+    return text
+
+
+def remove(text: str, parent: KeyPath, keys: Collection[str | int]) -> str:
+    for key in sorted(keys, reverse=True):
+        text = _remove(text, (*parent, key))
+    return text
+
+
+def spelling_of(text: str) -> list[object]:
+    """All that the text says, but for its comments and layout. 3.10 is not 3.1 here."""
+    events = _checked(text, lambda: list(yaml.parse(text, yaml.CSafeLoader)))
+    return [
+        [type(event).__name__, getattr(event, "style", None) in (None, "")]
+        + [getattr(event, field, None) for field in ("value", "anchor", "tag")]
+        for event in events
+    ]
+
+
+def _remove(text: str, path: KeyPath) -> str:
     root = _root(text)
     index = _key_index(root, path[0])
     if root is None or index is None:

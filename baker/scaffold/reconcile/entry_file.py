@@ -109,7 +109,7 @@ class EntryFile:
             if has(self._file.data, container):
                 self._file.remove(container)
         if () in self.host.empty and self._is_json and not self._file.data:
-            self._file.remove(())
+            self._file.text = jsonc.without_empty_braces(self._file.text)
 
     def _append(self, address: Address, value: Any) -> None:
         container = entries.container_path(address)

@@ -1,0 +1,99 @@
+"""Tell an edit from a change of layout, such as Prettier or mdformat makes."""
+
+import json
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from baker.errors import BakerError
+from baker.formats import jsonc, markdown
+from baker.formats.blocks import is_markdown
+from baker.formats.structured import Structured, is_structured
+
+# Parsing a larger text is slow, so any change to it counts as an edit.
+SIZE_LIMIT = 200_000
+_HASH_COMMENT = r"(?<!\S)#.*"
+
+
+def has_layout(path: str) -> bool:
+    return is_markdown(path) or is_structured(path)
+
+
+def meanings_of(path: str, text: str) -> list[str]:
+    """Digests that a change of layout leaves as they are. Empty if the text cannot be parsed.
+
+    The first is what the text means. Markdown with frontmatter has a second: what is left of it
+    after a formatter that does not know frontmatter, as mdformat does not.
+    """
+    try:
+        if len(text) > SIZE_LIMIT:
+            readings = []
+        elif not is_markdown(path):
+            readings = [_settings(path, text)]
+        elif end := markdown.frontmatter_end(text):
+            readings = [[_frontmatter(text[:end]), *_markdown(text[end:])], _markdown(text)]
+        else:
+            readings = [_markdown(text)]
+    except (BakerError, RecursionError):
+        return []
+    encoded = (json.dumps(reading, default=str).encode() for reading in readings)
+    return [sha256(content).hexdigest()[:32] for content in encoded]
+
+
+def _settings(path: str, text: str) -> list[Any]:
+    """The values in their order, and the comments."""
+    is_json = path.endswith((".json", ".jsonc"))
+    comments = jsonc.comments_in(text) if is_json else re.findall(_HASH_COMMENT, text)
+    if path.endswith((".yml", ".yaml")):
+        from baker.formats.yaml import spelling_of
+
+        values: Any = spelling_of(text)
+    else:
+        values = Structured(path, text).data
+    return [values, [comment.split() for comment in comments]]
+
+
+def _frontmatter(text: str) -> Any:
+    try:
+        return _settings(".yml", text.rstrip().removesuffix("---"))
+    except BakerError:
+        # Agents accept frontmatter that is not YAML.
+        return text
+
+
+def _markdown(text: str) -> list[Any]:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    environment: dict[str, Any] = {}
+    tokens = parser.parse(text, environment)
+    references = environment.get("references", {})
+    links = sorted((name, link["href"], link["title"]) for name, link in references.items())
+    return [*_parts(tokens), links]
+
+
+def _parts(tokens: list[Any]) -> Iterator[Any]:
+    """The structure and the words, without the signs and spaces that spell them."""
+    prose = ""
+    for token in tokens:
+        if token.type in ("text", "softbreak"):
+            prose += token.content if token.type == "text" else " "
+            continue
+        if prose:
+            yield _spaced_once(prose)
+            prose = ""
+        if token.type in ("fence", "code_block"):
+            yield ["code", token.info.strip(), token.content]
+        elif token.children is not None:
+            yield [token.type, token.attrs, *_parts(token.children)]
+        elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+            yield ["comment", token.content.split()]
+        else:
+            yield [token.type, token.tag, token.attrs, token.content.rstrip("\n")]
+    if prose:
+        yield _spaced_once(prose)
+
+
+def _spaced_once(prose: str) -> str:
+    return re.sub(r"[ \t]+", " ", prose)
