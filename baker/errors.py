@@ -21,6 +21,9 @@ class BakerError(Exception):
         sentences = f"{self.cause}. {self.remedy}".strip()
         return f"{place}: {sentences}" if place else sentences
 
+    def as_kind(self, kind: type["BakerError"]) -> "BakerError":
+        return kind(self.cause, self.remedy, path=self.path, line=self.line)
+
 
 class UsageError(BakerError):
     exit_code = 2
@@ -36,6 +39,18 @@ class SecretError(BakerError):
 
 class MachineError(BakerError):
     """The cause lies with this machine, and no commit could mend it."""
+
+
+class NewerVersionError(MachineError):
+    """A newer baker wrote this file."""
+
+
+class MissingRecipeError(MachineError):
+    """The project's recipe is out of reach, so its text is left as it is."""
+
+
+class NotCheckedOutError(MachineError):
+    """Git tracks this file, and keeps it out of this checkout."""
 
 
 class StaleError(BakerError):

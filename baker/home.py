@@ -1,7 +1,9 @@
 """Where baker keeps what belongs to this user and this machine."""
 
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from baker.places import home_folder
 
@@ -29,6 +31,20 @@ def make_state_folder(folder: Path) -> None:
     if not (state / ".gitignore").exists():
         write_atomically(state / ".gitignore", b"*\n")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def read_state(path: Path, version: int) -> dict[str, Any]:
+    """State that baker can do without: a file that is missing, damaged or newer reads as empty."""
+    try:
+        content = json.loads(path.read_bytes())
+        return dict(content) if content["format"] <= version else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def write_state(path: Path, version: int, **fields: Any) -> None:
+    make_state_folder(path.parent)
+    write_atomically(path, json.dumps({"format": version, **fields}).encode())
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -3,12 +3,18 @@
 import os
 
 CONFIG_FILE = "baker.toml"
+INSTRUCTIONS = "AGENTS.md"
+SKILLS = ".agents/skills"
 # Git sets these for its hooks; inherited, they would point baker's calls at another index.
 GIT_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def home_folder() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("BAKER_HOME") or "~/.baker"))
+
+
+def git_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in GIT_LOCATION_VARIABLES}
 
 
 def folders_up_to_repository(start: str) -> list[str]:

@@ -1,31 +1,37 @@
-"""What planning has to tell the user, gathered as it goes."""
+"""What planning has to tell the user, gathered as it goes. Nothing is said twice."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from baker.errors import BakerError
+from baker.errors import BakerError, NotCheckedOutError
 
 
 class Report:
     def __init__(self) -> None:
         # Something was left undone, and the command exits 1.
-        self.problems: dict[str, BakerError] = {}
+        self.problems: list[BakerError] = []
         # Shown on every run.
-        self.warnings: list[str] = []
+        self.warnings: list[BakerError] = []
         # Shown beside a plan that changes something.
         self.notes: list[str] = []
-        # Why the recipe's source gave no answer, where an older copy stood in.
-        self.unreached: BakerError | None = None
+        self._said: set[str] = set()
 
     def problem(self, error: BakerError) -> None:
-        self.problems.setdefault(str(error), error)
+        # A sparse checkout is the user's choice, and no fault.
+        if isinstance(error, NotCheckedOutError):
+            self.warn_of(error)
+        elif self._is_new(f"problem: {error}"):
+            self.problems.append(error)
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, cause: str, remedy: str = "") -> None:
+        self.warn_of(BakerError(cause, remedy))
+
+    def warn_of(self, error: BakerError) -> None:
+        if self._is_new(f"warning: {error}"):
+            self.warnings.append(error)
 
     def note(self, message: str) -> None:
-        if message not in self.notes:
+        if self._is_new(f"note: {message}"):
             self.notes.append(message)
 
     @contextmanager
@@ -35,3 +41,8 @@ class Report:
             yield
         except BakerError as error:
             self.problem(error)
+
+    def _is_new(self, message: str) -> bool:
+        is_new = message not in self._said
+        self._said.add(message)
+        return is_new

@@ -1,19 +1,22 @@
 """Rewrite the files that are derived from the source. A test fails while one is stale."""
 
 import argparse
+import re
 from pathlib import Path
 
 from baker.cli.parser import ALIASES, COMMANDS, build_parser, subcommands
-from baker.scaffold.authoring.index import index_entry, index_text
-from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, recipe_from, recipe_names
-from baker.scaffold.recipes.recipe import Origin
+from baker.config.project import DEFAULT_RECIPE
+from baker.recipes.authoring.index import index_entry, index_text
+from baker.recipes.lookup import recipe_from, recipe_names
+from baker.recipes.recipe import Origin
+from generators import agent_tables, copier_lists
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE_START = "<!-- scripts/generate.py writes everything below this line. -->\n"
 
 
 def recipe_index() -> str:
-    names = sorted(recipe_names(Origin.BUILT_IN, ROOT), key=lambda name: name != FALLBACK_RECIPE)
+    names = sorted(recipe_names(Origin.BUILT_IN, ROOT), key=lambda name: name != DEFAULT_RECIPE)
     entries = {}
     for name in names:
         recipe = recipe_from(Origin.BUILT_IN, name, ROOT)
@@ -54,8 +57,22 @@ def _spelling(argument: argparse.Action) -> str:
     return f"{', '.join(argument.option_strings)} {argument.metavar or ''}".strip()
 
 
+def with_sections(path: Path, sections: dict[str, list[str]]) -> str:
+    """The file, with new lines between each `generated: NAME` comment and its `end of` comment."""
+
+    def refill(found: re.Match[str]) -> str:
+        return "\n".join([found[1], *sections[found[2]], found[3]])
+
+    section = r"(?m)^(.*generated: ([a-z ]*[a-z]).*)\n(?:.*\n)*?(.*end of \2.*)$"
+    return re.sub(section, refill, path.read_text("utf-8"))
+
+
 def generated_files() -> dict[Path, str]:
+    tables = agent_tables.sections()
     return {
+        ROOT / "copier.yml": with_sections(ROOT / "copier.yml", copier_lists.sections()),
+        ROOT / "docs/agents.md": with_sections(ROOT / "docs/agents.md", tables),
+        ROOT / "docs/global.md": with_sections(ROOT / "docs/global.md", tables),
         ROOT / "recipes/index.yml": recipe_index(),
         ROOT / "docs/commands.md": command_reference(),
     }

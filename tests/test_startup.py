@@ -17,7 +17,7 @@ def imported_by(project, *arguments):
 def test_help_and_version_load_no_engine(outside, flag):
     modules = imported_by(outside, flag)
     assert "baker.cli.parser" in modules
-    assert not modules & (SLOW | {"baker.scaffold", "subprocess"})
+    assert not modules & (SLOW | {"baker.sync", "subprocess"})
 
 
 @pytest.mark.parametrize("command", ["sync", "doctor"])
@@ -25,5 +25,5 @@ def test_with_a_warm_cache_nothing_slow_is_loaded(ready, command):
     ready.add_server()
     ready.baker("sync", "-y")
     modules = imported_by(ready, command)
-    assert "baker.scaffold.sync" in modules
-    assert not modules & (SLOW | {"baker.scaffold.render.sandbox"})
+    assert "baker.sync.project" in modules
+    assert not modules & (SLOW | {"baker.copier_runner.sandbox"})

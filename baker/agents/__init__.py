@@ -1,36 +1,32 @@
-"""The agents that baker supports. Adding one takes a module, a name here and its templates."""
+"""The agents that baker supports. Each is a module here with an `AGENT`, and its templates."""
 
+import os
+from importlib import import_module
 from pathlib import Path
 
-from baker.agents import (
-    aider,
-    amp,
-    antigravity,
-    claude,
-    cline,
-    codex,
-    copilot,
-    cursor,
-    gemini,
-    grok,
-    kimi,
-    opencode,
-    pi,
-    windsurf,
-    zed,
-)
-from baker.agents.agent import Agent, McpFile
+from baker.agents.agent import Agent, Derivation, Output
 from baker.errors import UsageError, suggest
+from baker.places import SKILLS
 
-_DEFAULT = (claude, codex, gemini, cursor, copilot, opencode)
-_OTHER = (aider, windsurf, amp, zed, cline, pi, kimi, grok, antigravity)
 
-AGENTS: dict[str, Agent] = {module.AGENT.name: module.AGENT for module in _DEFAULT + _OTHER}
-DEFAULT_AGENTS: tuple[str, ...] = tuple(module.AGENT.name for module in _DEFAULT)
-MCP_FILES: dict[str, McpFile] = {
-    path: file for agent in AGENTS.values() for file in agent.mcp_files for path in file.paths
+def _find_records() -> list[Agent]:
+    files = (name for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha())
+    modules = (import_module(f"{__name__}.{name.removesuffix('.py')}") for name in files)
+    records = [module.AGENT for module in modules if hasattr(module, "AGENT")]
+    return sorted(records, key=lambda agent: agent.position)
+
+
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in _find_records()}
+DEFAULT_AGENTS = tuple(name for name, agent in AGENTS.items() if agent.is_default)
+OUTPUTS: dict[str, Output] = {
+    path: output for agent in AGENTS.values() for output in agent.outputs for path in output.paths
 }
-SETTINGS_FILES = {path for agent in AGENTS.values() for path in agent.settings_files}
+MCP_FILES = {path: output for path, output in OUTPUTS.items() if output.servers_key}
+# The bridges that are Markdown, and import AGENTS.md. Before baker, they held instructions.
+VENDOR_FILES = tuple(path for path in OUTPUTS if OUTPUTS[path].is_bridge and path.endswith(".md"))
+# The files that baker shares with the user entry by entry.
+SETTINGS_FILES = [path for path in OUTPUTS if not (OUTPUTS[path].is_whole or path in VENDOR_FILES)]
+DERIVATIONS = [derivation for agent in AGENTS.values() for derivation in agent.derived]
 
 
 def agent_named(name: str) -> Agent:
@@ -46,3 +42,19 @@ def detect_agents(root: Path, defaults: tuple[str, ...] = DEFAULT_AGENTS) -> tup
         for name, agent in AGENTS.items()
         if name in defaults or any((root / sign).exists() for sign in agent.signs)
     )
+
+
+def owners_of(path: str) -> set[str]:
+    """The agents that a file is there for, in any folder. Empty if it is no agent's own."""
+    # A skill may carry any file as an example.
+    if path.startswith(f"{SKILLS}/"):
+        return set()
+    return {
+        name
+        for name, agent in AGENTS.items()
+        if any(f"/{own}/" in f"/{path}/" for own in agent.own_paths)
+    }
+
+
+def derivation_into(path: str) -> Derivation | None:
+    return next((each for each in DERIVATIONS if path.startswith(f"{each.target}/")), None)

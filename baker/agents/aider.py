@@ -1,14 +1,15 @@
-from baker.agents.agent import Agent, Launch, Reading
+from baker.agents.agent import Agent, Launch, Output, Reading, Setting
 
-CONFIG_FILE = ".aider.conf.yml"
+_SETTINGS = ".aider.conf.yml"
 
 AGENT = Agent(
     "aider",
     "Aider",
-    signs=(CONFIG_FILE,),
-    bridge=CONFIG_FILE,
+    position=7,
+    signs=(_SETTINGS,),
+    also_owns=(".aiderignore", ".aider.model.settings.yml", ".aider.model.metadata.json"),
+    outputs=(Output(_SETTINGS, is_bridge=True),),
     skills=None,
-    settings_files=(CONFIG_FILE,),
     launch=Launch("aider", None, ("-m", "--message")),
-    reading=Reading((), top_only=True),
+    reading=Reading((), names_setting=Setting(_SETTINGS, ("read",)), top_only=True),
 )

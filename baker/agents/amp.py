@@ -1,11 +1,12 @@
-from baker.agents.agent import Agent, Launch, McpFile, UserFiles
+from baker.agents.agent import Agent, Launch, Output, UserFiles
 
 AGENT = Agent(
     "amp",
     "Amp",
+    position=9,
     signs=(".amp",),
-    mcp_files=(McpFile(".amp/settings.json", "amp.mcpServers", (".amp/settings.jsonc",)),),
+    outputs=(Output(".amp/settings.json", "amp.mcpServers", other_paths=(".amp/settings.jsonc",)),),
     mcp_approval="approve each of the workspace's MCP servers when asked",
     launch=Launch("amp", None, ("-x", "--execute")),
-    user_files=UserFiles("~/.config/amp", "AGENTS.md", "~/.config/agents/skills"),
+    user_files=UserFiles("~/.config/amp", rules="AGENTS.md", skills="~/.config/agents/skills"),
 )

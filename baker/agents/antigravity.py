@@ -1,13 +1,12 @@
-from baker.agents.agent import Agent, Launch, McpFile, UserFiles, without_variables
-
-_MCP_FILE = McpFile(".agents/mcp_config.json", "mcpServers")
+from baker.agents.agent import LEFT_OUT, Agent, Launch, Output, UserFiles, without_variables
 
 AGENT = Agent(
     "antigravity",
     "Antigravity",
-    signs=(_MCP_FILE.path,),
-    mcp_files=(_MCP_FILE,),
+    position=15,
+    signs=(".agents/mcp_config.json",),
+    outputs=(Output(".agents/mcp_config.json", "mcpServers", variable=LEFT_OUT),),
     cannot_express=without_variables,
     launch=Launch("agy"),
-    user_files=UserFiles("~/.gemini/antigravity-cli", "~/.gemini/GEMINI.md", None),
+    user_files=UserFiles("~/.gemini/antigravity-cli", rules="~/.gemini/GEMINI.md", skills=None),
 )

@@ -3,8 +3,10 @@ from baker.agents.agent import Agent, Launch, UserFiles
 AGENT = Agent(
     "cline",
     "Cline",
+    position=11,
     signs=(".cline", ".clinerules"),
+    also_owns=(".clineignore",),
     skills=None,
     launch=Launch("cline"),
-    user_files=UserFiles("~/.cline", "~/.agents/AGENTS.md", None),
+    user_files=UserFiles("~/.cline", rules="~/.agents/AGENTS.md", skills=None),
 )

@@ -1,10 +1,7 @@
 import re
 
-from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
+from baker.agents.agent import Agent, Launch, Output, Reading, Setting, UserFiles
 from baker.agents.server import Server, why_not_forwardable
-
-# Codex drops whatever follows this many bytes of instructions.
-INSTRUCTIONS_LIMIT = 32 * 1024
 
 
 def _cannot_express(server: Server) -> str | None:
@@ -16,19 +13,33 @@ def _cannot_express(server: Server) -> str | None:
 AGENT = Agent(
     "codex",
     "Codex",
+    position=2,
+    is_default=True,
     signs=(".codex",),
-    mcp_files=(McpFile(".codex/config.toml", "mcp_servers"),),
-    settings_files=(".codex/hooks.json",),
+    outputs=(
+        Output(
+            ".codex/config.toml",
+            "mcp_servers",
+            variable="Forwarded by name",
+            wrong_variable=(r"\$\{[\w:]+\}", "env_vars or bearer_token_env_var"),
+        ),
+        Output(".codex/hooks.json", holds_hooks=True),
+    ),
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked; it reads .codex/config.toml only then",
-    hooks_file=".codex/hooks.json",
     hook_approval="start it once and approve baker's hooks, which it skips until then",
     launch=Launch("codex", ("--",)),
-    user_files=UserFiles("~/.codex", "AGENTS.md", hooks="hooks.json"),
+    user_files=UserFiles(
+        "~/.codex",
+        rules="AGENTS.md",
+        hooks="hooks.json",
+        rules_override="AGENTS.override.md",
+        approved_hooks=Setting("config.toml", ("hooks", "state")),
+    ),
     reading=Reading(
         ("AGENTS.override.md", "AGENTS.md"),
         first_only=True,
-        limit=INSTRUCTIONS_LIMIT,
+        limit=32 * 1024,
         other_skills=(".codex/skills",),
     ),
 )

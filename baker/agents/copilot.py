@@ -1,15 +1,29 @@
-from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, McpFile, Reading, UserFiles
+from baker.agents.agent import SHARED_MCP_FILE, Agent, Launch, Output, Reading, UserFiles
 
 AGENT = Agent(
     "copilot",
     "GitHub Copilot",
+    position=5,
+    is_default=True,
     signs=(".github/copilot-instructions.md", ".vscode/mcp.json"),
-    # The command line reads the first, VS Code the second.
-    mcp_files=(SHARED_MCP_FILE, McpFile(".vscode/mcp.json", "servers")),
+    also_owns=(
+        ".github/agents",
+        ".github/chatmodes",
+        ".github/hooks",
+        ".github/instructions",
+        ".github/prompts",
+        ".github/skills",
+    ),
+    outputs=(
+        # The command line reads the first, VS Code the second.
+        SHARED_MCP_FILE,
+        Output(".vscode/mcp.json", "servers", variable="`${env:V}`"),
+        Output(".github/hooks/baker.json", holds_hooks=True, is_whole=True),
+    ),
+    also_runs_hooks_of=("claude",),
     mcp_approval="trust the folder, and in VS Code each server, when asked",
-    hooks_file=".github/hooks/baker.json",
     launch=Launch("copilot", ("-i",), ("-i", "-p", "--prompt")),
-    user_files=UserFiles("~/.copilot", "copilot-instructions.md", hooks="hooks/baker.json"),
+    user_files=UserFiles("~/.copilot", rules="copilot-instructions.md", hooks="hooks/baker.json"),
     reading=Reading(
         (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
         follows_imports=True,

@@ -1,15 +1,6 @@
-from typing import Any
+from baker.agents.agent import EDITOR_VARIABLE, Agent, Launch, Output, Reading, Setting, UserFiles
 
-from baker.agents.agent import Agent, Launch, McpFile, Reading, UserFiles
-from baker.formats import values
-
-SETTINGS_FILE = ".gemini/settings.json"
-
-
-def instruction_files(settings: dict[str, Any]) -> list[str]:
-    """The names that Gemini looks for in each folder, given its project settings."""
-    names = values.get(settings, ("context", "fileName")) or "GEMINI.md"
-    return [str(name) for name in (names if isinstance(names, list) else [names])]
+_SETTINGS = ".gemini/settings.json"
 
 
 def _escape_file_references(prompt: str) -> str:
@@ -20,12 +11,22 @@ def _escape_file_references(prompt: str) -> str:
 AGENT = Agent(
     "gemini",
     "Gemini CLI",
+    position=3,
+    is_default=True,
     signs=("GEMINI.md", ".gemini"),
-    bridge="GEMINI.md",
-    mcp_files=(McpFile(SETTINGS_FILE, "mcpServers"),),
+    also_owns=(".geminiignore",),
+    outputs=(
+        Output("GEMINI.md", is_bridge=True),
+        Output(_SETTINGS, "mcpServers", holds_hooks=True, wrong_variable=EDITOR_VARIABLE),
+    ),
     start_advice="start it in the project's top folder, and trust the folder when asked",
-    hooks_file=SETTINGS_FILE,
+    misses_in_subfolder="the skills",
     launch=Launch("gemini", ("-i",), ("-i", "-p", "--prompt"), _escape_file_references),
-    user_files=UserFiles("~/.gemini", "GEMINI.md", hooks="settings.json"),
-    reading=Reading(("GEMINI.md",), follows_imports=True, other_skills=(".gemini/skills",)),
+    user_files=UserFiles("~/.gemini", rules="GEMINI.md", hooks="settings.json"),
+    reading=Reading(
+        ("GEMINI.md",),
+        names_setting=Setting(_SETTINGS, ("context", "fileName")),
+        follows_imports=True,
+        other_skills=(".gemini/skills",),
+    ),
 )

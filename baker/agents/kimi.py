@@ -1,4 +1,4 @@
-from baker.agents.agent import Agent, Launch, McpFile, UserFiles
+from baker.agents.agent import Agent, Launch, Output, UserFiles
 from baker.agents.server import Server, why_not_forwardable
 
 
@@ -9,10 +9,18 @@ def _cannot_express(server: Server) -> str | None:
 AGENT = Agent(
     "kimi",
     "Kimi Code",
+    position=13,
     signs=(".kimi-code",),
-    mcp_files=(McpFile(".kimi-code/mcp.json", "mcpServers"),),
+    outputs=(
+        Output(
+            ".kimi-code/mcp.json",
+            "mcpServers",
+            variable="Forwarded by name",
+            lists_every_server=True,
+        ),
+    ),
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked",
     launch=Launch("kimi", None, ("-p", "--prompt")),
-    user_files=UserFiles("~/.kimi-code", "AGENTS.md"),
+    user_files=UserFiles("~/.kimi-code", rules="AGENTS.md"),
 )

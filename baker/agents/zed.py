@@ -1,23 +1,27 @@
-from baker.agents.agent import Agent, McpFile, Reading, UserFiles, without_variables
-
-# Zed reads only the first instruction file it finds, and looks for these before AGENTS.md.
-HIDING_FILES = (
-    ".rules",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-    ".github/copilot-instructions.md",
-    "AGENT.md",
-)
+from baker.agents.agent import LEFT_OUT, Agent, Output, Reading, UserFiles, without_variables
 
 AGENT = Agent(
     "zed",
     "Zed",
+    position=10,
     signs=(".zed",),
-    mcp_files=(McpFile(".zed/settings.json", "context_servers"),),
+    outputs=(Output(".zed/settings.json", "context_servers", variable=LEFT_OUT),),
     cannot_express=without_variables,
-    user_files=UserFiles("~/.config/zed", "AGENTS.md"),
+    user_files=UserFiles("~/.config/zed", rules="AGENTS.md"),
     reading=Reading(
-        (*HIDING_FILES, "AGENTS.md", "CLAUDE.md", "GEMINI.md"), first_only=True, top_only=True
+        (
+            ".rules",
+            ".cursorrules",
+            ".windsurfrules",
+            ".clinerules",
+            ".github/copilot-instructions.md",
+            "AGENT.md",
+            "AGENTS.md",
+            "CLAUDE.md",
+            "GEMINI.md",
+        ),
+        first_only=True,
+        leftovers=(".rules", ".cursorrules", ".windsurfrules", ".clinerules", "AGENT.md"),
+        top_only=True,
     ),
 )

@@ -1,21 +1,21 @@
 """A project's install and test commands, from `[commands]` in its recipe."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from baker.formats.text import read_bytes
-from baker.places import CONFIG_FILE
-from baker.project.git import Worktree
+from baker.config.project import Config, read_config
+from baker.errors import MissingRecipeError
+from baker.project.worktree import Worktree
+from baker.recipes.facts import Inspector
+from baker.recipes.lookup import all_recipes, detect_recipe
+from baker.recipes.recipe import File, Origin, Recipe, data_folder
+from baker.recipes.render import render
+from baker.recipes.resolved import ResolvedRecipe
 from baker.report import Report
-from baker.scaffold.config import Config, parse_config
-from baker.scaffold.draft import Draft
-from baker.scaffold.goal import Ingredients, render_units
-from baker.scaffold.ledger import Ledger
-from baker.scaffold.recipes.facts import Inspector
-from baker.scaffold.recipes.lookup import all_recipes, detect_recipe
-from baker.scaffold.recipes.recipe import File, Origin, Recipe, data_folder
-from baker.scaffold.request import Request
-from baker.scaffold.selection import select
+from baker.sync.inputs.choose_recipe import choose_recipe
+from baker.sync.request import Request
+from baker.sync.setup import open_project
 
 
 class Commands(NamedTuple):
@@ -28,9 +28,9 @@ class Commands(NamedTuple):
 def project_commands(root: Path) -> Commands:
     worktree = Worktree(root)
     inspector = Inspector(worktree, Report())
-    config = parse_config(read_bytes(root / CONFIG_FILE) or b"", root.name)
-    lock = Ledger(Draft(root), worktree).lock
-    recipe = select(Request(root), config, lock, worktree, Report()).recipe
+    config, recipe = read_config(root), None
+    with suppress(MissingRecipeError):
+        recipe = choose_recipe(open_project(worktree), config, Request())
     if not (recipe and recipe.commands):
         recipe = _detect_built_in(root, inspector)
     return _render(recipe, config, inspector)
@@ -44,14 +44,14 @@ def _detect_built_in(root: Path, inspector: Inspector) -> Recipe:
 
 def _render(recipe: Recipe, config: Config, inspector: Inspector) -> Commands:
     """A recipe may be a stranger's, so its commands go through the sandbox as files would."""
-    sources = {
+    templates = {
         f"files/{name}.jinja": File(recipe.commands.get(name, "").encode())
         for name in Commands._fields
     }
     # A command may import what a built-in recipe's block has worked out.
     for block in data_folder().glob("recipes/*/agents.md"):
-        sources[block.relative_to(data_folder()).as_posix()] = File(block.read_bytes())
+        templates[block.relative_to(data_folder()).as_posix()] = File(block.read_bytes())
     facts = {**inspector.facts(recipe.facts), **config.facts}
-    given = Ingredients(recipe._replace(template_root=None), facts=facts, sources=sources)
-    files = render_units(config, given, [], Report())[0].recipe
+    resolved = ResolvedRecipe(recipe._replace(template_root=None), facts=facts, files=templates)
+    files = render(config, resolved, [], Report()).recipe
     return Commands(*(files[name].content.decode().strip() for name in Commands._fields))

@@ -1,18 +1,17 @@
 """Run git in a checkout or a worktree."""
 
-import os
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from baker.errors import BakerError
-from baker.places import GIT_LOCATION_VARIABLES
-from baker.project.git import Worktree
+from baker.places import git_environment
+from baker.project.worktree import Worktree
 
 
 def inherited_variables() -> dict[str, str]:
     """This process's environment, less what would point git at another repository."""
-    return {name: value for name, value in os.environ.items() if name not in GIT_LOCATION_VARIABLES}
+    return git_environment()
 
 
 def run_git(

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from baker.project.git import Worktree
+from baker.project.worktree import Worktree
+from baker.recipes.facts import Inspector, NoProject
+from baker.recipes.lookup import all_recipes, detect_recipe, find_recipe
 from baker.report import Report
-from baker.scaffold.recipes.facts import Inspector, NoProject
-from baker.scaffold.recipes.lookup import all_recipes, detect_recipe, find_recipe
 
 
 def inspect_folder(root: Path, recipe_name: str | None) -> tuple[str, dict[str, Any]]:

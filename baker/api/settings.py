@@ -3,11 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from baker.errors import in_file
 from baker.formats.table import Table
-from baker.formats.text import read_bytes
 from baker.formats.toml import put, quote
-from baker.places import CONFIG_FILE
 from baker.project.root import find_root, require_root
 
 __all__ = [
@@ -33,14 +30,16 @@ def current_project() -> Path:
 
 def read_config(root: Path) -> Table:
     """The project's baker.toml. An extension checks its own section."""
-    return _read_toml(root / CONFIG_FILE, CONFIG_FILE)
+    # Imported here, since it loads every agent's record and `baker ticket list` needs none.
+    from baker.config import project
+
+    return project.read_config(root).table
 
 
 def read_versioned_toml(path: Path, newest_format: int) -> Table:
     """A missing file reads as an empty one. One with a newer `format` is refused."""
-    table = _read_toml(path, str(path))
-    if table.integer("format", newest_format) > newest_format:
-        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    table = Table.read(path, str(path))
+    table.refuse_newer_than(newest_format)
     return table
 
 
@@ -50,8 +49,3 @@ def toml_string(text: str) -> str:
 
 def toml_section(name: str, values: dict[str, Any]) -> str:
     return put("", (name,), values)
-
-
-def _read_toml(path: Path, label: str) -> Table:
-    with in_file(label):
-        return Table.parse(label, read_bytes(path) or b"")

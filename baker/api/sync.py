@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from baker.cli.review import Mode, recover_first, review_sync
-from baker.project.git import Worktree
+from baker.cli.applying import Mode, recover_first
+from baker.cli.syncing import run_sync
 from baker.project.root import require_root
-from baker.scaffold.request import Request
+from baker.project.worktree import Worktree
+from baker.sync.request import Request
 
 
 class ProjectSync:
@@ -22,4 +23,4 @@ class ProjectSync:
 
     def run(self, oven: Mapping[str, Any]) -> int:
         """Also sets these values in `[oven]` of baker.toml. Returns the exit code."""
-        return review_sync(Request(self.root, oven=oven), Worktree(self.root), self._mode)
+        return run_sync(Request(oven=oven), Worktree(self.root), self._mode)

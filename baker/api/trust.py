@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from baker.cli.output import is_terminal, say
 from baker.errors import BakerError
-from baker.scaffold.plan import Code
-from baker.scaffold.trust import is_remembered, remember
+from baker.sources.trust import Code, is_remembered, remember
 
 
 def require_trust(

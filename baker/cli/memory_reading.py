@@ -114,7 +114,7 @@ def _has_tag(note: Note, tag: str) -> bool:
 
 def _freshness(note: Note) -> str:
     day = note.date("last_verified") or note.date("as_of")
-    return f"{day or 'never'}{' (stale)' * note.is_stale}"
+    return f"{day or 'never'} (stale)" if note.is_stale else str(day or "never")
 
 
 def _warn_of_skipped(vaults: list[Vault]) -> None:

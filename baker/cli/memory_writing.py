@@ -8,9 +8,13 @@ from contextlib import redirect_stdout
 from datetime import date
 from pathlib import Path
 
+from baker.changes.apply import apply_changes
+from baker.changes.draft import Draft, HomeDraft
+from baker.changes.plan import Plan
+from baker.cli.applying import Mode, recover_first, run_plan
 from baker.cli.memory_reading import chosen_vault, known_kind
 from baker.cli.output import print_json, say, warning
-from baker.cli.review import Mode, recover_first, review
+from baker.config.user import read_settings
 from baker.doctor.checks.notes import check_note
 from baker.errors import StaleError, UsageError, in_file, suggest
 from baker.formats.text import SIZE_LIMIT, decode
@@ -19,11 +23,8 @@ from baker.memory.note import CONFIDENCES, Note, describe, split_tags
 from baker.memory.promote import promote_note
 from baker.memory.vault import Vault
 from baker.project.root import require_root
-from baker.scaffold.apply.transaction import apply_changes
-from baker.scaffold.draft import Draft, HomeDraft
-from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.personal.sync import global_root
-from baker.scaffold.plan import Plan
+from baker.project.worktree import Worktree
+from baker.sync.user.publish import global_root
 
 # Several agents may add notes at the same moment.
 _PATIENCE_SECONDS = 20
@@ -71,7 +72,7 @@ def run_promote(arguments: Namespace) -> int:
     path = project.find(_from_here(arguments.note))
     note, edits = promote_note(project, personal, path, overrule=arguments.not_secret)
     with redirect_stdout(sys.stderr if mode.json else sys.stdout):
-        status = review(_plan(root, edits), mode._replace(json=False))
+        status = run_plan(_plan(root, edits), mode._replace(json=False))
     if mode.json:
         print_json({"applied": mode.writes and not status, "notes": [describe(personal, note)]})
     return status
@@ -102,9 +103,14 @@ def _apply_at_once(
 
 
 def _plan(root: Path, edits: list[Edit]) -> Plan:
-    project, home = Draft(root), HomeDraft()
+    # A project's index can be missing because git has not checked it out. Asking takes time.
+    is_in_doubt = (
+        any(edit.vault.root for edit in edits) and not (root / "memory/MEMORY.md").exists()
+    )
+    project, home = Draft(root, Worktree(root) if is_in_doubt else None), HomeDraft()
     for vault, path, content, detail in edits:
         draft, label = project if vault.root else home, vault.label(path)
+        draft.require_writable(label)
         if (draft.read(label) or b"") != vault.seen.get(path, b""):
             raise StaleError("the file changed meanwhile", "Run the command again.", path=label)
         draft.write(label, content, *filter(None, [detail]))

@@ -57,6 +57,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         say((text.rstrip(), "bold" if line is lines[0] else ""))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def is_terminal() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 

@@ -7,10 +7,10 @@ import questionary
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
 
 from baker.agents import AGENTS
+from baker.changes.plan import Side
 from baker.cli.output import printable
-from baker.scaffold.plan import Side
-from baker.scaffold.recipes.copier_settings import CopierSettings
-from baker.scaffold.recipes.recipe import Recipe
+from baker.recipes.copier_settings import CopierSettings
+from baker.recipes.recipe import Recipe
 
 _SHOW_DIFF = "diff"
 
@@ -62,10 +62,10 @@ def _own_question(name: str, question: Mapping[str, Any]) -> questionary.Questio
     return questionary.text(words, default=printable("" if default is None else str(default)))
 
 
-def ask_side() -> Side | None:
+def ask_side(author: str) -> Side | None:
     choices = [
         questionary.Choice("Keep mine", Side.MINE),
-        questionary.Choice("Take baker's", Side.BAKER),
+        questionary.Choice(printable(f"Take {author}'s"), Side.THEIRS),
         questionary.Choice("Decide later", "later"),
     ]
     answer = _ask(questionary.select("Which one?", choices))

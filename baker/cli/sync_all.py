@@ -5,14 +5,16 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from baker.cli import output, plan_view
-from baker.cli.output import print_json, say
-from baker.cli.review import Mode, agreed_plan, carry_out, recover_first
+from baker.changes.plan import Plan
+from baker.cli import output
+from baker.cli.applying import Mode, carry_out, recover_first
+from baker.cli.output import counted, print_json, say
+from baker.cli.syncing import agreed_plan
+from baker.cli.views import plan as plan_view
+from baker.config.registry import Registered, list_projects
 from baker.errors import BakerError, UsageError
-from baker.project.git import Worktree
-from baker.scaffold.plan import Plan
-from baker.scaffold.registry import Project, list_projects
-from baker.scaffold.request import Request
+from baker.project.worktree import Worktree
+from baker.sync.request import Choices, Request
 
 _WORDS = {
     "updated": "updated",
@@ -41,15 +43,19 @@ def sync_all(arguments: Namespace) -> int:
     return int(any(result["status"] in failing for result in results))
 
 
-def _sync_one(project: Project, arguments: Namespace, mode: Mode) -> dict[str, Any]:
+def _sync_one(project: Registered, arguments: Namespace, mode: Mode) -> dict[str, Any]:
     root, applied = Path(project.path), False
     try:
         if project.status == "missing":
             cause = "it has no baker.toml" if root.is_dir() else "the folder is gone"
             raise BakerError(cause, "To forget it, delete its entry in projects.toml.")
         recover_first(root, mode)
-        request = Request(root, trust=arguments.trust, force=arguments.force, preview=mode.check)
-        request = request._replace(offline=mode.check and not arguments.fetch)
+        request = Request(
+            trust=arguments.trust,
+            offline=mode.check and not arguments.fetch,
+            is_check=mode.check,
+            choices=Choices(force=arguments.force),
+        )
         plan = agreed_plan(request, Worktree(root), mode)
         applied = carry_out(plan, mode)
     except (BakerError, OSError) as error:
@@ -68,8 +74,8 @@ def _sync_one(project: Project, arguments: Namespace, mode: Mode) -> dict[str, A
 def _summarise(results: list[dict[str, Any]]) -> None:
     counts = Counter(result["status"] for result in results)
     parts = [f"{counts[status]} {words}" for status, words in _WORDS.items() if counts[status]]
-    total = f"{len(results)} project{'s' * (len(results) != 1)}"
-    say("\n" * bool(results), (f"{total}: {', '.join(parts) or 'nothing to do'}.", "bold"))
+    total = counted(len(results), "project")
+    say("\n" if results else "", (f"{total}: {', '.join(parts) or 'nothing to do'}.", "bold"))
     for result in results:
         if result["status"] not in ("updated", "current"):
             say(f"  {result['path']}: {_WORDS[result['status']].removeprefix('with ')}")

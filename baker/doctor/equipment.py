@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from baker.agents import AGENTS
 from baker.agents.agent import Agent
 from baker.doctor.checks.skills import skill_names
 from baker.doctor.installed import user_text
@@ -13,11 +14,8 @@ from baker.doctor.subject import Subject
 from baker.errors import BakerError
 from baker.formats.structured import Structured, is_structured
 from baker.redact import redact
-from baker.scaffold.entries import hook_commands
-from baker.scaffold.personal.accounts import current_account
-
-# These also run the hooks that are meant for Claude Code.
-_CLAUDE_HOOK_READERS = ("copilot", "cursor", "grok")
+from baker.sync.entries import hook_commands
+from baker.sync.user.accounts import current_account
 
 
 class Item(NamedTuple):
@@ -28,12 +26,10 @@ class Item(NamedTuple):
 
 
 def user_rules(agent: Agent) -> list[Loaded]:
-    account = current_account(agent)
-    paths = [account.path(account.files.rules)] if account else []
-    if account and agent.name == "codex":
-        paths.insert(0, account.path("AGENTS.override.md"))
-    elif agent.name == "opencode":
-        paths.append("~/.claude/CLAUDE.md")
+    if not (account := current_account(agent)):
+        return []
+    files = account.files
+    paths = [account.path(files.rules_override), account.path(files.rules), account.borrowed_rules]
     sizes = ((path, len(user_text(path).encode())) for path in paths if path)
     return [Loaded(path, size, remark="your own") for path, size in sizes if size][:1]
 
@@ -56,7 +52,7 @@ def skills_of(subject: Subject, agent: Agent) -> Iterator[Item]:
 def servers_of(subject: Subject, agent: Agent) -> Iterator[Item]:
     for file in agent.mcp_files:
         for path in file.paths:
-            entries = subject.data(path).get(file.key)
+            entries = subject.data(path).get(file.servers_key)
             for name, entry in entries.items() if isinstance(entries, dict) else ():
                 yield Item(name, path, _describe(entry))
 
@@ -64,7 +60,7 @@ def servers_of(subject: Subject, agent: Agent) -> Iterator[Item]:
 def hooks_of(subject: Subject, agent: Agent) -> Iterator[Item]:
     account = current_account(agent)
     paths = [account and account.path(account.files.hooks), agent.hooks_file]
-    paths += [".claude/settings.json"] * (agent.name in _CLAUDE_HOOK_READERS)
+    paths += [AGENTS[name].hooks_file for name in agent.also_runs_hooks_of]
     for path in filter(None, paths):
         text = user_text(path) if path.startswith(("~", "/")) else subject.text(path)
         if text and not is_structured(path):

@@ -4,6 +4,8 @@ import os
 import time
 from collections import defaultdict
 
+from baker.changes.draft import Draft
+from baker.changes.plan import Change, Plan
 from baker.doctor import rules
 from baker.doctor.checks import drift, links
 from baker.doctor.checks.notes import REQUIRED_FIELDS
@@ -14,18 +16,17 @@ from baker.formats.text import Text, line_at
 from baker.memory import frontmatter, index
 from baker.memory.graph import Graph
 from baker.memory.note import Note
-from baker.project.git import start_git
+from baker.project.git import run_git
 from baker.report import Report
-from baker.scaffold.draft import Draft
-from baker.scaffold.ledger import Ledger
-from baker.scaffold.mirror import Mirror
-from baker.scaffold.plan import Change, Plan
-from baker.scaffold.reconcile.reconciler import Reconciler
+from baker.sync.derived import derive
+from baker.sync.lock.locks import read_locks
+from baker.sync.reconcile.reconcile import reconcile
+from baker.sync.setup import Setup
 
 
 def plan_fixes(subject: Subject, findings: list[Finding]) -> Plan:
     """Only for `findings`, so that what `[doctor]` ignores is left alone."""
-    draft, report = Draft(subject.root), Report()
+    draft, report = Draft(subject.root, subject.worktree), Report()
     state_changes: tuple[Change, ...] = ()
     found = defaultdict(list)
     for finding in findings:
@@ -41,9 +42,8 @@ def plan_fixes(subject: Subject, findings: list[Finding]) -> Plan:
                     content = Text(text, memory.vault.read(path).bom).encode()
                     draft.write(label, content, "add frontmatter")
     if found[rules.MIRROR_STALE.code]:
-        state_changes = _mend_mirror(subject, draft, report)
-    problems = tuple(report.problems.values())
-    return Plan(subject.root, draft.changes(), problems=problems, state_changes=state_changes)
+        state_changes = _mend_derived(subject, draft, report)
+    return Plan(subject.root, draft.changes(), state_changes=state_changes).with_report(report)
 
 
 def _mend_index(
@@ -94,25 +94,21 @@ def _missing_fields(subject: Subject, label: str, note: Note) -> dict[str, str]:
 
 
 def _last_change(subject: Subject, label: str) -> str:
-    log = start_git(subject.root, "--literal-pathspecs", "log", "-1", "--format=%as", "--", label)
+    question = ("log", "-1", "--date=short", "--format=%ad", "--", label)
+    # With no repository, or no commit yet, the file's own time will do.
+    log = run_git(subject.root, "--literal-pathspecs", *question, answers=(0, 128))
     modified = time.localtime(os.path.getmtime(subject.root / label))
-    return log.communicate()[0].decode().strip()[-10:] or time.strftime("%Y-%m-%d", modified)
+    return log.decode().strip()[-10:] or time.strftime("%Y-%m-%d", modified)
 
 
-def _mend_mirror(subject: Subject, draft: Draft, report: Report) -> tuple[Change, ...]:
-    """From the skills as they stand: taking an update is `sync`'s business."""
-    assert subject.survey
-    generated = subject.survey.wanted.units
-    stale = {copy.path for copy in drift.stale_copies(subject.survey)}
-    ledger, mirror = Ledger(draft, subject.worktree), Mirror(draft, subject.worktree, report)
-    mirror.derive(generated)
-    mirror.units = {copy: unit for copy, unit in mirror.units.items() if copy.path in stale}
-    retired = [address for address in ledger.addresses() if address.path in stale]
-    for address in ledger.addresses():
-        if address.path not in stale:
-            ledger.hold(address)
-    unwanted = mirror.removable(copy for copy in retired if copy not in mirror.units)
-    Reconciler(draft, ledger, report).run(mirror.units, unwanted, {}, mirror.private)
-    mirror.carry_modes()
-    ledger.write(ledger.lock.recipes)
-    return ledger.state_changes()
+def _mend_derived(subject: Subject, draft: Draft, report: Report) -> tuple[Change, ...]:
+    """From the shared files as they stand: taking an update is `sync`'s business."""
+    assert subject.sync
+    setup = Setup(draft, read_locks(draft), report)
+    stale = drift.stale_copies(subject.sync, subject.plan)
+    wanted = derive(setup, subject.config.agents, subject.sync.wanted)
+    others = {a for a in (*wanted.units, *setup.locks.addresses()) if a.path not in stale}
+    outcome = reconcile(setup, wanted._replace(held=wanted.held | others))
+    locks = setup.locks.updated(outcome.updates)
+    locks.write(draft)
+    return locks.local_changes(draft.root)

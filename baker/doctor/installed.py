@@ -6,14 +6,12 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from baker.agents import codex
 from baker.agents.agent import Agent
+from baker.cache import cached
 from baker.errors import BakerError
-from baker.formats import toml
+from baker.formats.structured import Structured
 from baker.formats.text import decode, read_bytes
-from baker.formats.values import get
-from baker.scaffold.personal.accounts import current_account
-from baker.scaffold.render.cache import cached
+from baker.sync.user.accounts import current_account
 
 _VERSION_SECONDS = 5
 
@@ -42,25 +40,26 @@ def has_user_hooks(agent: Agent) -> bool:
     return "baker" in text and "checkpoint" in text
 
 
-def has_approved_hooks(root: Path) -> bool:
-    """Codex keeps each approval in the user's config, under the path of the hook's file."""
-    account = current_account(codex.AGENT)
-    assert account
-    files = (root / str(codex.AGENT.hooks_file), Path(account.folder, "hooks.json").resolve())
+def awaits_approval(agent: Agent, root: Path) -> bool:
+    """Whether the agent wants hooks approved, and has no record of a yes to baker's."""
+    account = current_account(agent)
+    if not (account and (setting := account.files.approved_hooks)):
+        return False
+    files = (root / str(agent.hooks_file), Path(account.folder, str(account.files.hooks)).resolve())
     own = tuple(f"{file}:" for file in files if "baker" in user_text(str(file)))
-    with suppress(BakerError, RecursionError):
-        approvals = get(toml.load(user_text(account.path("config.toml"))), ("hooks", "state"))
-        return not own or any(key.startswith(own) for key in approvals or ())
-    return False
+    with suppress(BakerError):
+        settings = Structured(setting.file, user_text(account.path(setting.file))).data
+        return bool(own) and not any(name.startswith(own) for name in setting.names_in(settings))
+    return True
 
 
-def claude_version() -> tuple[int, ...]:
+def version_of(agent: Agent) -> tuple[int, ...]:
     """Empty when unknown. Asking is slow, so it is done once for each installed file."""
-    if not (program := find_program("claude")):
+    if not (program := agent.launch and find_program(agent.launch.program)):
         return ()
     status = os.stat(program)
     identity = f"{os.path.realpath(program)} {status.st_mtime_ns} {status.st_size}"
-    reply = cached([b"version", os.fsencode(identity)], lambda: _ask_version(program))
+    reply = cached("versions", [os.fsencode(identity)], lambda: _ask_version(program))
     found = re.search(r"(\d+)\.(\d+)\.(\d+)", reply)
     return tuple(map(int, found.groups())) if found else ()
 

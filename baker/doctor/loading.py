@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from baker.agents import aider, claude, gemini
 from baker.agents.agent import Agent
 from baker.doctor.subject import Subject
 from baker.formats import markdown
-from baker.scaffold.render.layers import INSTRUCTIONS
+from baker.places import INSTRUCTIONS
+from baker.sync.wanted.bridges import instruction_names
 
 _IMPORT_DEPTH = 5
 
@@ -30,6 +30,7 @@ class Loaded(NamedTuple):
     because_of: str = ""
     # Of a file that is cut, the bytes that the agent gets.
     kept: int = 0
+    lacks_bridge: bool = False
 
 
 def load_instructions(subject: Subject, agent: Agent, start: str) -> list[Loaded]:
@@ -38,8 +39,9 @@ def load_instructions(subject: Subject, agent: Agent, start: str) -> list[Loaded
     depths = range(1 if reading.top_only else len(parts) + 1)
     folders = ["".join(f"{part}/" for part in parts[:depth]) for depth in depths]
     files: list[Loaded] = []
+    names = instruction_names(agent, subject.draft)
     for folder in folders:
-        present = [p for name in _names(subject, agent) for p in _present(subject, folder + name)]
+        present = [p for name in names for p in _present(subject, folder + name)]
         for path in present:
             if reading.first_only and path != present[0]:
                 files.append(_hidden(subject, path, present[0]))
@@ -48,15 +50,6 @@ def load_instructions(subject: Subject, agent: Agent, start: str) -> list[Loaded
                 files += _imports(subject, agent, path, start, files, _IMPORT_DEPTH)
     files += _unreached(subject, agent, folders, files)
     return list(_within_limit(_marking_repeats(subject, files), reading.limit))
-
-
-def _names(subject: Subject, agent: Agent) -> list[str]:
-    if agent is gemini.AGENT:
-        return gemini.instruction_files(subject.data(gemini.SETTINGS_FILE))
-    if agent is aider.AGENT:
-        names = subject.data(aider.CONFIG_FILE).get("read") or []
-        return [posixpath.normpath(str(n)) for n in (names if isinstance(names, list) else [names])]
-    return list(agent.reading.names)
 
 
 def _present(subject: Subject, path: str) -> list[str]:
@@ -79,7 +72,7 @@ def _imports(
         if is_imported or target == path or not subject.text(target):
             continue
         file = _loaded(subject, target)._replace(remark=f"imported by {path}", because_of=path)
-        if agent is claude.AGENT and not target.startswith(start):
+        if agent.reading.refuses_imports_from_above and not target.startswith(start):
             remark = f"from this subfolder, {path}'s import counts as external and is refused"
             found.append(file._replace(state=State.HIDDEN, remark=remark))
         else:
@@ -95,10 +88,11 @@ def _unreached(
     own = [file.path for file in files if "/rules/" not in file.path]
     for path in (folder + INSTRUCTIONS for folder in folders):
         if subject.text(path) and subject.draft.real_path(path) not in reached:
+            file = _loaded(subject, path)._replace(lacks_bridge=True)
             if agent.reading.fallback and not own:
-                yield _loaded(subject, path)._replace(remark="only by recent versions: no bridge")
+                yield file._replace(remark="only by recent versions: no bridge")
             else:
-                yield _loaded(subject, path)._replace(state=State.HIDDEN, remark="no bridge to it")
+                yield file._replace(state=State.HIDDEN, remark="no bridge to it")
 
 
 def _marking_repeats(subject: Subject, files: list[Loaded]) -> Iterator[Loaded]:

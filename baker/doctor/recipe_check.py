@@ -4,23 +4,23 @@ import re
 from collections.abc import Iterator
 
 from baker.agents import AGENTS
+from baker.config.servers import literal_secret, secret_remedy
+from baker.copier_runner.sandbox import scratch_folder
 from baker.doctor.checks.skills import faults_of
 from baker.doctor.finding import Finding, Rule, Severity
 from baker.errors import BakerError, suggest
 from baker.formats.text import decode, line_at
-from baker.project.git import Worktree
+from baker.project.worktree import Worktree
+from baker.recipes.authoring.export import plan_export
+from baker.recipes.authoring.index import INDEX
+from baker.recipes.copier_settings import read_copier_settings
+from baker.recipes.files import BLOCK, read_recipe_files
+from baker.recipes.installer import installers_of
+from baker.recipes.recipe import MANIFEST, Recipe
 from baker.report import Report
-from baker.scaffold.authoring.export import plan_export
-from baker.scaffold.authoring.index import INDEX
-from baker.scaffold.installer import installers_of
-from baker.scaffold.recipes.copier_settings import read_copier_settings
-from baker.scaffold.recipes.recipe import MANIFEST, Recipe
-from baker.scaffold.recipes.sources import BLOCK, read_sources
-from baker.scaffold.remote.fetch import version_of
-from baker.scaffold.render.sandbox import scratch_folder
-from baker.scaffold.request import Request
-from baker.scaffold.servers import literal_secret
-from baker.scaffold.sync import plan_sync
+from baker.sources.fetch import version_of
+from baker.sync.project import plan_sync
+from baker.sync.request import Request
 
 INVALID = Rule("recipe-invalid", Severity.ERROR)
 SUSPECT = Rule("recipe-suspect", Severity.WARNING)
@@ -29,7 +29,7 @@ _SAMPLES = {"bool": True, "int": 1, "float": 1.0}
 
 def check_recipe(recipe: Recipe, *, trust: bool) -> list[Finding]:
     findings: list[Finding] = []
-    for check in (_check_manifest, _check_sources, _check_migrations, _check_export):
+    for check in (_check_manifest, _check_files, _check_migrations, _check_export):
         try:
             findings += check(recipe)
         except BakerError as error:
@@ -50,12 +50,12 @@ def _check_manifest(recipe: Recipe) -> Iterator[Finding]:
     for server, condition in recipe.servers:
         if condition and (secret := literal_secret(server)):
             cause = f"the server '{server.name}' holds a literal secret ({secret})"
-            yield INVALID.about(recipe.table.error("mcp", cause, "Write ${NAME} in its place."))
+            yield INVALID.about(recipe.table.error("mcp", cause, secret_remedy(server)))
 
 
-def _check_sources(recipe: Recipe) -> Iterator[Finding]:
+def _check_files(recipe: Recipe) -> Iterator[Finding]:
     known = {fact.name for fact in recipe.facts}
-    for path, file in read_sources(recipe, Report()).items():
+    for path, file in read_recipe_files(recipe, Report()).items():
         label, text = f"{recipe.label}/{path}", file.content.decode(errors="replace")
         if re.fullmatch(r"skills/[^/]+/SKILL\.md", path):
             text = decode(text.encode()).body
@@ -90,8 +90,15 @@ def _check_render(recipe: Recipe, trust: bool) -> Iterator[Finding]:
     questions = read_copier_settings(recipe).questions
     answers = {name: _sample(q) for name, q in questions.items() if "default" not in q}
     with scratch_folder() as scratch:
-        request = Request(scratch, recipe.name, tuple(AGENTS), answers=answers, trust=trust)
-        plan = plan_sync(request._replace(found_recipe=recipe, preview=True), Worktree(scratch))
+        request = Request(
+            recipe=recipe.name,
+            found_recipe=recipe,
+            agents=tuple(AGENTS),
+            answers=answers,
+            trust=trust,
+            is_check=True,
+        )
+        plan = plan_sync(request, Worktree(scratch))
     yield from map(INVALID.about, plan.problems)
     for code in plan.untrusted:
         message = f"it was not rendered, since it loads {code.content}"

@@ -1,56 +1,56 @@
 """The project under examination. Each file is read once, however many checks look at it."""
 
-import os
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from baker.agents import AGENTS, MCP_FILES, SETTINGS_FILES
+from baker.agents import AGENTS, SETTINGS_FILES, VENDOR_FILES
 from baker.agents.agent import Agent
+from baker.changes.draft import Draft
+from baker.changes.plan import Plan
+from baker.config.project import Config, parse_config, read_config
 from baker.errors import BakerError, in_file
 from baker.formats.structured import Structured
 from baker.formats.text import decode, line_at
 from baker.memory.graph import Graph
 from baker.memory.vault import Vault
-from baker.places import CONFIG_FILE
-from baker.project.git import Worktree
-from baker.scaffold.bridges import VENDOR_FILES, find_nested_folders
-from baker.scaffold.config import Config, parse_config
-from baker.scaffold.draft import Draft
-from baker.scaffold.render.layers import INSTRUCTIONS
-from baker.scaffold.request import Request
-from baker.scaffold.sync import Survey, survey
+from baker.places import INSTRUCTIONS
+from baker.project.worktree import Worktree
+from baker.sync.project import work_out_sync
+from baker.sync.request import Request
+from baker.sync.result import SyncResult, make_plan
+from baker.sync.wanted.bridges import nested_folders
 
 
 class Subject:
     def __init__(self, worktree: Worktree) -> None:
+        worktree.require_listing()
         self.root = worktree.root
         self.worktree = worktree
-        self.draft = Draft(self.root)
+        self.draft = Draft(self.root, worktree)
         # Files that a check wanted and could not have.
         self.problems: list[BakerError] = []
         self._data: dict[str, dict[str, Any]] = {}
+        # What a sync would do. Nothing is run or registered, so it needs no one's trust.
+        self.sync: SyncResult | None = None
+        self.plan = Plan(self.root)
+        try:
+            request = Request(offline=True, is_check=True)
+            sync = work_out_sync(request, worktree)
+            self.sync, self.plan = sync, make_plan(request, sync)
+        except BakerError as error:
+            self.problems.append(error)
 
     @cached_property
     def config(self) -> Config:
         """With a broken baker.toml, the checks that need no agent still run."""
         try:
-            return parse_config(self.draft.read(CONFIG_FILE) or b"", self.root.name)
+            return self.sync.config if self.sync else read_config(self.root)
         except BakerError:
             return parse_config(b"agents = []", "project")
 
     @cached_property
     def agents(self) -> list[Agent]:
         return [AGENTS[name] for name in self.config.agents]
-
-    @cached_property
-    def survey(self) -> Survey | None:
-        """What a sync would do. Nothing is run or registered, so it needs no one's trust."""
-        try:
-            return survey(Request(self.root, offline=True, preview=True), self.worktree)
-        except BakerError as error:
-            self.problems.append(error)
-            return None
 
     @cached_property
     def memory(self) -> Graph | None:
@@ -63,7 +63,7 @@ class Subject:
     @cached_property
     def folders(self) -> list[str]:
         """Those with instructions, each ending in a slash but the top one."""
-        return ["", *(f"{folder}/" for folder in find_nested_folders(self.worktree))]
+        return ["", *(f"{folder}/" for folder in nested_folders(self.draft))]
 
     @cached_property
     def instruction_files(self) -> list[str]:
@@ -72,14 +72,11 @@ class Subject:
 
     @cached_property
     def settings_files(self) -> list[str]:
-        paths = dict.fromkeys([*MCP_FILES, *sorted(SETTINGS_FILES)])
-        return [path for path in paths if os.path.exists(f"{self.root}/{path}")]
+        return list(filter(self.draft.existed, SETTINGS_FILES))
 
     def text(self, path: str) -> str:
         """Empty for a file that is missing or cannot be read."""
-        with suppress(BakerError):
-            return decode(self.draft.read(path) or b"").body
-        return ""
+        return self.draft.text(path)
 
     def data(self, path: str) -> dict[str, Any]:
         if path not in self._data:

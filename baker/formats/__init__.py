@@ -1,0 +1,1 @@
+"""Read Markdown, JSON, TOML and YAML, and edit them in place."""

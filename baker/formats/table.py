@@ -1,10 +1,12 @@
 """Read a hand-written TOML file key by key, so that every complaint has a line."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from baker.errors import BakerError, in_file, suggest
 from baker.formats import toml, values
-from baker.formats.text import decode
+from baker.formats.text import decode, read_bytes
 from baker.formats.values import KeyPath
 
 
@@ -27,6 +29,12 @@ class Table:
             values.check_nesting(data)
         return cls(file, text, data)
 
+    @classmethod
+    def read(cls, path: Path, label: str) -> "Table":
+        """A missing file reads as an empty one. Errors call the file `label`."""
+        with in_file(label):
+            return cls.parse(label, read_bytes(path) or b"")
+
     def __contains__(self, key: str) -> bool:
         return key in self.data
 
@@ -39,9 +47,14 @@ class Table:
             if key not in keys:
                 raise self.error(key, f"unknown key '{key}'", suggest(key, keys))
 
-    def refuse_misplaced(self, *own_keys: str) -> None:
-        """A key typed at the end of a file lands in whichever section comes last."""
+    def refuse_misplaced(self, *own_keys: str, except_in: Collection[str] = ()) -> None:
+        """A key typed at the end of a file lands in whichever section comes last.
+
+        Sections in `except_in` may have keys of the same names.
+        """
         for name, value in self.data.items():
+            if name in except_in:
+                continue
             is_list = isinstance(value, list)
             for index, section in enumerate(value if is_list else [value]):
                 for key in own_keys:
@@ -71,6 +84,15 @@ class Table:
     def string_map(self, key: str) -> dict[str, str]:
         table = self.table(key)
         return {name: table.string(name) for name in table.data}
+
+    def plain_value(self, key: str) -> Any:
+        """True or false, text, a list of texts or a table of texts. None if it is not there."""
+        value = self.data.get(key)
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, dict):
+            return self.string_map(key)
+        return list(self.strings(key)) if isinstance(value, list) else self.string(key)
 
     def integer(self, key: str, default: int) -> int:
         text = self.string(key, str(default))

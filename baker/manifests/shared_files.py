@@ -6,8 +6,8 @@ from typing import Any
 from baker.errors import BakerError, in_file
 from baker.formats.structured import Structured, is_structured
 from baker.formats.text import MEGABYTE, SIZE_LIMIT, decode, read_bytes, to_lf
-from baker.project.git import Worktree
 from baker.project.paths import resolve_inside
+from baker.project.worktree import Worktree
 from baker.report import Report
 
 LOCK_SIZE_LIMIT = 50 * MEGABYTE
@@ -47,6 +47,8 @@ class SharedFiles:
         try:
             with in_file(path):
                 content = read_bytes(target, LOCK_SIZE_LIMIT if is_lock_file(path) else SIZE_LIMIT)
+                if content is None:
+                    content = self.worktree.content_at("", self._path_of(target))
                 return to_lf(decode(content or b"").body)
         except BakerError as error:
             self._give_up(path, error)
@@ -68,14 +70,19 @@ class SharedFiles:
     def _give_up(self, path: str, error: BakerError) -> None:
         if not is_lock_file(path):
             raise error
-        self._report.warn(f"{path}: {error.cause}, so the versions in it are unknown.")
+        self._report.warn(f"{path}: {error.cause}, so the versions in it are unknown")
 
     def _target(self, path: str) -> Path | None:
         if path not in self._targets:
             self._targets[path] = None
             with self._report.catching():
-                root = self.worktree.root
-                target = resolve_inside(root, path.removeprefix("./"))
-                if target.is_file() and self.worktree.shares(target.relative_to(root).as_posix()):
+                target = resolve_inside(self.worktree.root, path.removeprefix("./"))
+                real_path = self._path_of(target)
+                if self.worktree.shares(real_path) and (
+                    target.is_file() or self.worktree.left_out_at(real_path)
+                ):
                     self._targets[path] = target
         return self._targets[path]
+
+    def _path_of(self, target: Path) -> str:
+        return target.relative_to(self.worktree.root).as_posix()

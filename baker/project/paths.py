@@ -27,6 +27,14 @@ def resolve_inside(root: Path, path: str) -> Path:
     return Path(real)
 
 
+def is_inside(root: Path, path: str) -> bool:
+    try:
+        resolve_inside(root, path)
+    except BakerError:
+        return False
+    return True
+
+
 def _is_git_folder(name: str) -> bool:
     # macOS and Windows ignore case; Windows also drops final dots and has short names.
     return name.lower().rstrip(". ") in (".git", "git~1")

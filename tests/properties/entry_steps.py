@@ -4,36 +4,35 @@ from saved_files import survives
 
 from baker.formats.structured import Structured
 from baker.formats.text import decode
-from baker.scaffold.entries import cut_entries
-from baker.scaffold.lock import Host
-from baker.scaffold.reconcile.entry_file import EntryFile
+from baker.sync.entries import split_entries
+from baker.sync.lock.lock import FileRecord
+from baker.sync.reconcile.entry_file import EntryFile
 
 
 class Settings:
     """Every step opens the file afresh, and knows only what the lock would hold."""
 
     def __init__(self, path, content):
-        self.host, self.content = Host(path), content
+        self.record, self.content = FileRecord(path), content
 
     @property
     def data(self):
-        return Structured(self.host.path, decode(self.content).body).data
+        return Structured(self.record.path, decode(self.content).body).data
 
     def put(self, entries):
-        file, units = self._open(), list(cut_entries(self.host.path, entries))
+        file, units = self._open(), list(split_entries(self.record.path, entries))
         file.put([unit for unit in units if file.read(unit.address) != unit.text])
-        self.host, self.content = file.host, file.content()
+        self.record, self.content = file.record, file.content()
         assert [self._open().read(unit.address) for unit in units] == [unit.text for unit in units]
 
     def remove(self, entries):
-        file, units = self._open(), list(cut_entries(self.host.path, entries))
-        for unit in units:
-            file.remove(unit.address)
+        file, units = self._open(), list(split_entries(self.record.path, entries))
+        file.remove([unit.address for unit in units])
         self.content = file.content()
         assert not any(self._open().read(unit.address) for unit in units)
 
     def _open(self):
-        return EntryFile(self.host, self.content, None)
+        return EntryFile(self.record, self.content, None)
 
 
 def assert_round_trip(path, original, *versions):

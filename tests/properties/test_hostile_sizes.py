@@ -3,12 +3,12 @@
 import pytest
 from entry_steps import assert_round_trip
 
+from baker.copier_runner.merge import Versions
 from baker.errors import BakerError
 from baker.formats.blocks import find_blocks
 from baker.formats.markdown import find_imports
 from baker.formats.structured import Structured
-from baker.scaffold.reconcile.list_merge import merge_items
-from baker.scaffold.render.merge import Versions
+from baker.sync.reconcile.list_merge import merge_items
 
 MANY = 100_000
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(

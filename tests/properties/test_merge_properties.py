@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from baker.changes.plan import Side
+from baker.copier_runner.merge import Versions, merge_texts
 from baker.formats.text import split_lines
-from baker.scaffold.plan import Side
-from baker.scaffold.reconcile.conflicts import clashes_in, take
-from baker.scaffold.reconcile.list_merge import merge_items
-from baker.scaffold.render.merge import Versions, merge_texts
+from baker.sync.reconcile.conflicts import take
+from baker.sync.reconcile.list_merge import merge_items
 
 LINES = [
     "a\n",
@@ -23,6 +23,10 @@ LINES = [
     ">>>>>>> y\n",
 ]
 LINES += ["\\ No newline at end of file\n", "{{ jinja }}\n", "c\rd\f\n", '"\n']
+
+
+def clashes_in(merged):
+    return tuple((part.mine, part.theirs) for part in merged if isinstance(part, Versions))
 
 
 def edited(rng, lines, pool):

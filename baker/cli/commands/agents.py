@@ -6,10 +6,8 @@ from pathlib import Path
 from baker.agents import AGENTS, DEFAULT_AGENTS, agent_named
 from baker.cli import options
 from baker.cli.output import print_json, say, table
-from baker.places import CONFIG_FILE
+from baker.config.project import read_config
 from baker.project.root import find_root
-from baker.scaffold.config import parse_config
-from baker.scaffold.draft import Draft
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,13 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.name:
-        from baker.cli.agent_view import show_agent
+        from baker.cli.views.agent import show_agent
 
         show_agent(agent_named(arguments.name), as_json=arguments.json)
         return 0
     enabled = None
     if root := find_root(Path.cwd().resolve()):
-        enabled = parse_config(Draft(root).read(CONFIG_FILE) or b"", root.name).agents
+        enabled = read_config(root).agents
     if arguments.json:
         entries = [
             {

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from baker.cli import options
-from baker.project.git import Worktree
 from baker.project.root import require_root
+from baker.project.worktree import Worktree
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     status = _fix(root, arguments, is_quiet=style == "json") if arguments.fix else 0
     # Git lists a large project while the checks are being imported.
     worktree = Worktree(root)
-    from baker.cli.findings_view import show_findings
+    from baker.cli.views.findings import show_findings
     from baker.doctor.examine import examine
     from baker.doctor.finding import Severity
     from baker.doctor.subject import Subject
@@ -47,7 +47,7 @@ def _fix(root: Path, arguments: Namespace, *, is_quiet: bool) -> int:
     import sys
     from contextlib import redirect_stdout
 
-    from baker.cli.review import Mode, recover_first, review
+    from baker.cli.applying import Mode, recover_first, run_plan
     from baker.doctor.examine import examine
     from baker.doctor.fix import plan_fixes
     from baker.doctor.subject import Subject
@@ -58,4 +58,4 @@ def _fix(root: Path, arguments: Namespace, *, is_quiet: bool) -> int:
     subject = Subject(Worktree(root))
     plan = plan_fixes(subject, examine(subject))
     with redirect_stdout(sys.stderr if is_quiet else sys.stdout):
-        return review(plan, mode) if plan.changes or plan.problems else 0
+        return run_plan(plan, mode) if plan.changes or plan.problems else 0

@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from baker.cli import options
-from baker.cli.review import Mode, recover_first, review
+from baker.cli.applying import Mode, recover_first, run_plan
 from baker.project.root import require_root
-from baker.scaffold.eject import plan_eject
+from baker.project.worktree import Worktree
+from baker.sync.eject import plan_eject
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,4 +20,4 @@ def run(arguments: Namespace) -> int:
     mode = Mode.of("eject", arguments)
     here = Path.cwd().resolve()
     recover_first(here, mode)
-    return review(plan_eject(require_root(here)), mode)
+    return run_plan(plan_eject(Worktree(require_root(here))), mode)

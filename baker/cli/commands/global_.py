@@ -2,14 +2,17 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
+from baker.changes.draft import Draft, HomeDraft
+from baker.changes.plan import Plan
 from baker.cli import options
+from baker.cli.applying import Mode, Sides, recover_first, run_plan, run_undo, settle_conflicts
 from baker.cli.output import say
-from baker.cli.review import Mode, recover_first, review, review_undo, settle_conflicts
-from baker.scaffold.draft import HomeDraft
-from baker.scaffold.personal.accounts import installed_accounts
-from baker.scaffold.personal.rules import rules_text
-from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.personal.sync import GlobalRequest, global_root, plan_global
+from baker.config.user import read_settings
+from baker.sync.request import Choices
+from baker.sync.user.accounts import installed_accounts
+from baker.sync.user.publish import global_root, plan_global_init, plan_global_sync
+from baker.sync.user.rules import rules_text
+from baker.sync.user.seeds import seed_paths
 
 _SUMMARIES = {
     "init": "make your rules file, settings, skills folder and memory in ~/.baker",
@@ -39,27 +42,30 @@ def run(arguments: Namespace) -> int:
     mode, root = Mode.of(f"global {arguments.subcommand}", arguments), global_root()
     was_cut_off = recover_first(root, mode)
     if arguments.subcommand == "undo":
-        return 0 if was_cut_off else review_undo([root], mode)
+        return 0 if was_cut_off else run_undo(Draft(root), seed_paths(), mode)
     if arguments.subcommand == "init":
-        return review(plan_global(GlobalRequest(init=True, hooks=arguments.hooks)), mode)
+        return run_plan(plan_global_init(arguments.hooks), mode)
     hooks, is_undecided = arguments.hooks, read_settings().user_hooks is None
     if hooks is None and is_undecided and mode.asks:
         from baker.cli.prompts import ask_user_hooks
 
         hooks = ask_user_hooks()
-    request = GlobalRequest(hooks=hooks, force=arguments.force)
-    plan = settle_conflicts(
-        plan_global(request), lambda choices: plan_global(request._replace(choices=choices)), mode
-    )
+
+    def plan_with(sides: Sides) -> Plan:
+        return plan_global_sync(hooks, Choices(sides, force=arguments.force))
+
+    plan = settle_conflicts(plan_with({}), plan_with, mode)
     if hooks is None and is_undecided:
         offer = "To get checkpoints in sessions that begin in a subfolder, pass --hooks."
         plan = plan._replace(next_steps=(*plan.next_steps, offer))
-    status = review(plan, mode)
-    _show_text_for_cursor()
+    status = run_plan(plan, mode)
+    _show_text_to_paste()
     return status
 
 
-def _show_text_for_cursor() -> None:
-    if any(account.agent.name == "cursor" for account in installed_accounts()):
-        say("\nCursor has no file for your rules. Paste this into Settings, Rules, User Rules:\n")
-        say(rules_text(HomeDraft()))
+def _show_text_to_paste() -> None:
+    places = {a.agent.title: a.files.paste_rules_into for a in installed_accounts()}
+    for title, place in places.items():
+        if place:
+            say(f"\n{title} has no file for your rules. Paste this into {place}:\n")
+            say(rules_text(HomeDraft()))

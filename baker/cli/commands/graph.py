@@ -4,12 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from baker.cli.output import say, warning
+from baker.config.graph import Graph
+from baker.config.project import read_config
 from baker.errors import BakerError
-from baker.places import CONFIG_FILE
 from baker.project.root import require_root
-from baker.scaffold.config import parse_config
-from baker.scaffold.draft import Draft
-from baker.scaffold.graph.settings import Graph
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     root = require_root(Path.cwd().resolve())
-    graph = _graph_of(root)
+    graph = read_config(root).graph
     if arguments.after_commit and not (graph.is_on and graph.refresh == "post-commit"):
         return 0
     if not graph.is_on:
@@ -34,7 +32,7 @@ def run(arguments: Namespace) -> int:
 def build_if_missing(root: Path) -> None:
     """After an apply. The project is in order without it, so a failure is only a warning."""
     try:
-        if (graph := _graph_of(root)).is_on and not (root / graph.file).exists():
+        if (graph := read_config(root).graph).is_on and not (root / graph.file).exists():
             # A clone's baker.toml must not be able to send its files to a model unasked.
             _build(root, graph, may_use_model=False)
     except BakerError as error:
@@ -44,12 +42,8 @@ def build_if_missing(root: Path) -> None:
 def _build(root: Path, graph: Graph, *, may_use_model: bool) -> None:
     import sys
 
-    from baker.scaffold.graph.build import build_graph
+    from baker.graph.build import build_graph
 
     sys.stdout.flush()
     build_graph(root, graph, may_use_model=may_use_model)
     say(f"The code graph is in {graph.file}.")
-
-
-def _graph_of(root: Path) -> Graph:
-    return parse_config(Draft(root).read(CONFIG_FILE) or b"", root.name).graph

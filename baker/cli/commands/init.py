@@ -5,19 +5,20 @@ from pathlib import Path
 
 from baker.agents import DEFAULT_AGENTS, detect_agents
 from baker.cli import options
+from baker.cli.applying import Mode, recover_first
 from baker.cli.output import say, warning
-from baker.cli.review import Mode, recover_first, review_sync
+from baker.cli.syncing import run_sync
+from baker.config.project import DEFAULT_RECIPE, parse_agents
+from baker.config.user import read_settings
 from baker.errors import BakerError
 from baker.places import CONFIG_FILE
-from baker.project.git import Worktree
 from baker.project.root import find_root
+from baker.project.worktree import Worktree
+from baker.recipes.facts import Inspector
+from baker.recipes.lookup import all_recipes, detect_recipe
 from baker.report import Report
-from baker.scaffold.config import parse_agents
-from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.recipes.facts import Inspector
-from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes, detect_recipe
-from baker.scaffold.remote.source import is_remote, parse_source
-from baker.scaffold.request import Request
+from baker.sources.url import is_remote, parse_url
+from baker.sync.request import Request
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -53,36 +54,42 @@ def run(arguments: Namespace) -> int:
             f"empty {CONFIG_FILE}.",
         )
     worktree = Worktree(root)
+    worktree.require_listing()
     if existing and (root / CONFIG_FILE).stat().st_size:
         say(f"{root} is already set up, so baker syncs it.")
     else:
         recipe = recipe or _choose_recipe(worktree, mode)
         agents = _choose_agents(root, mode) if agents is None else agents
         if not mode.asks:
-            shown = parse_source(recipe) if is_remote(recipe) else recipe
+            shown = parse_url(recipe) if is_remote(recipe) else recipe
             say(f"Recipe: {shown}. Agents: {', '.join(agents) or 'none'}.")
-    answers = options.answers_in(arguments.data)
-    flags = arguments.import_mcp, arguments.graph, answers, arguments.trust
-    request = Request(root, recipe, agents, *flags)
-    return review_sync(request, worktree, mode)
+    request = Request(
+        recipe=recipe,
+        agents=agents,
+        import_mcp=arguments.import_mcp,
+        graph=arguments.graph,
+        answers=options.answers_in(arguments.data),
+        trust=arguments.trust,
+    )
+    return run_sync(request, worktree, mode)
 
 
 def _choose_recipe(worktree: Worktree, mode: Mode) -> str:
     report = Report()
     recipes = all_recipes(worktree.root, report)
     for problem in report.problems:
-        warning(problem)
+        warning(str(problem))
     try:
         detected = detect_recipe(recipes, Inspector(worktree, Report()))
     except BakerError as error:
         error.remedy += " baker needs the file to detect the recipe; -r NAME skips that."
         raise
-    offered = detected if detected != FALLBACK_RECIPE else read_settings().recipe or detected
+    offered = detected if detected != DEFAULT_RECIPE else read_settings().recipe or detected
     if not mode.asks:
         return offered
     from baker.cli.prompts import ask_recipe
 
-    return ask_recipe(recipes, offered, detected=detected != FALLBACK_RECIPE)
+    return ask_recipe(recipes, offered, detected=detected != DEFAULT_RECIPE)
 
 
 def _choose_agents(root: Path, mode: Mode) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from baker.cli import options
 from baker.cli.output import print_json, say, table
-from baker.scaffold.registry import list_projects
+from baker.config.registry import list_projects
 
 
 def add_arguments(parser: ArgumentParser) -> None:

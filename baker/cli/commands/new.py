@@ -8,28 +8,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from baker.agents import DEFAULT_AGENTS
-from baker.cli import options, plan_view
+from baker.changes.journal import Journal
+from baker.cli import options
+from baker.cli.applying import Mode, recover_first
 from baker.cli.output import say, warning
-from baker.cli.review import Mode, find_for, recover_first, review_sync
+from baker.cli.syncing import recipe_named, run_sync
+from baker.cli.views import plan as plan_view
+from baker.config.project import DEFAULT_RECIPE, check_folder_name, parse_agents
+from baker.config.user import read_settings
 from baker.errors import BakerError, UsageError
-from baker.project.git import Worktree, init_repository, is_in_repository
+from baker.project.git import init_repository, is_in_repository
+from baker.project.worktree import Worktree
+from baker.recipes.code import installer_code, trust_for
+from baker.recipes.installer import choose_installer, run_installer
+from baker.recipes.lookup import all_recipes
+from baker.recipes.recipe import Origin, Recipe
 from baker.report import Report
-from baker.scaffold.apply.journal import Journal
-from baker.scaffold.config import check_folder_name, parse_agents
-from baker.scaffold.installer import choose_installer, run_installer
-from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.preparation import UnansweredError
-from baker.scaffold.recipes.lookup import FALLBACK_RECIPE, all_recipes
-from baker.scaffold.recipes.recipe import Origin, Recipe
-from baker.scaffold.request import Request
-from baker.scaffold.sync import plan_sync
-from baker.scaffold.trust import Trust, remember
+from baker.sources.trust import Trust, remember
+from baker.sync.inputs.resolve_recipe import UnansweredError
+from baker.sync.project import plan_sync
+from baker.sync.request import Request
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the folder to make")
     options.add_recipe(
-        parser, f"the recipe or git URL to use (default: config.toml's, or {FALLBACK_RECIPE})"
+        parser, f"the recipe or git URL to use (default: config.toml's, or {DEFAULT_RECIPE})"
     )
     options.add_agents(parser)
     parser.add_argument("--bare", action="store_true", help="skip the recipe's installer")
@@ -44,27 +48,34 @@ def run(arguments: Namespace) -> int:
     root = _vacant_folder(arguments.name, mode)
     defaults = read_settings()
     agents = parse_agents(arguments.agents) if arguments.agents else defaults.agents
-    name = arguments.recipe or _ask_recipe(mode, defaults.recipe or FALLBACK_RECIPE)
-    recipe = find_for(name, Path.cwd())
+    name = arguments.recipe or _ask_recipe(mode, defaults.recipe or DEFAULT_RECIPE)
+    recipe = recipe_named(name, Path.cwd())
     if not arguments.agents and mode.asks:
         from baker.cli.prompts import ask_agents
 
         agents = ask_agents(DEFAULT_AGENTS if agents is None else agents)
-    answers = options.answers_in(arguments.data)
-    request = Request(root, recipe.name, agents, False, arguments.graph, answers, arguments.trust)
-    request = request._replace(found_recipe=recipe)
+    request = Request(
+        recipe=recipe.name,
+        found_recipe=recipe,
+        agents=agents,
+        graph=arguments.graph,
+        answers=options.answers_in(arguments.data),
+        trust=arguments.trust,
+    )
+    # A repository above that git refuses must show before the installer has filled the folder.
+    is_in_repository(next(folder for folder in (root, *root.parents) if folder.exists()))
     new_folders = [folder for folder in (root, *root.parents) if not folder.exists()]
     try:
         if not arguments.bare and recipe.installers:
             _try_out(request, mode)
-            _install(recipe, root, Trust(recipe, granted=arguments.trust), mode)
+            _install(recipe, root, trust_for(recipe, granted=arguments.trust), mode)
         root.mkdir(parents=True, exist_ok=True)
         Journal(root).forget()
         # The graph's hook needs a repository to go into.
         if arguments.graph:
             _start_repository(root, arguments)
         # Nothing of the user's is in a new folder, so the plan needs no yes.
-        status = review_sync(request, Worktree(root), mode._replace(yes=True))
+        status = run_sync(request, Worktree(root), mode._replace(yes=True))
     finally:
         for folder in new_folders:
             with suppress(OSError):
@@ -80,7 +91,7 @@ def _try_out(request: Request, mode: Mode) -> None:
         with TemporaryDirectory(prefix="baker-") as scratch:
             root = Path(scratch).resolve()
             try:
-                plan_sync(request._replace(root=root, preview=True), Worktree(root))
+                plan_sync(request._replace(is_check=True), Worktree(root))
             except UnansweredError:
                 if not mode.asks:
                     raise
@@ -113,14 +124,14 @@ def _ask_recipe(mode: Mode, default: str) -> str:
     report = Report()
     recipes = all_recipes(Path.cwd(), report)
     for problem in report.problems:
-        warning(problem)
+        warning(str(problem))
     return ask_recipe(recipes, default, detected=False)
 
 
 def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:
     if not (installer := choose_installer(recipe, root.name)):
         return
-    if code := trust.installer_code(installer.commands, installer.files):
+    if recipe.is_strangers and (code := installer_code(installer.commands, installer.files)):
         if not trust.allows(code):
             from baker.cli.prompts import ask_trust
 

@@ -6,14 +6,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from baker.cli import options
-from baker.cli.review import Mode, find_for, recover_first, review
+from baker.cli.applying import Mode, recover_first, run_plan
+from baker.cli.syncing import recipe_named
+from baker.config.user import read_settings
 from baker.errors import BakerError, UsageError
 from baker.home import baker_home
 from baker.project.root import find_root
-from baker.scaffold.authoring.index import INDEX
-from baker.scaffold.personal.settings import read_settings
-from baker.scaffold.recipes.recipe import MANIFEST, Origin, Recipe, is_recipe_name, load_recipe
-from baker.scaffold.remote.source import is_remote
+from baker.recipes.authoring.index import INDEX
+from baker.recipes.recipe import MANIFEST, Origin, Recipe, is_recipe_name, load_recipe
+from baker.sources.url import is_remote
 
 _SUMMARIES = {
     "new": "start a recipe, from nothing or from another",
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _new(arguments: Namespace) -> int:
-    from baker.scaffold.authoring.start import plan_recipe
+    from baker.recipes.authoring.start import plan_recipe
 
     name, mode = arguments.name, Mode.of("recipe new", arguments)
     if not is_recipe_name(name):
@@ -68,11 +69,11 @@ def _new(arguments: Namespace) -> int:
     plan = plan_recipe(name, folder, original, read_settings().author)
     check = f"baker recipe check {shlex.quote(arguments.place or name)}"
     steps = (f"Edit agents.md and {MANIFEST} in {folder}, then run `{check}`.",)
-    return review(plan._replace(next_steps=steps), mode._replace(yes=True))
+    return run_plan(plan._replace(next_steps=steps), mode._replace(yes=True))
 
 
 def _check(arguments: Namespace) -> int:
-    from baker.cli.findings_view import show_findings
+    from baker.cli.views.findings import show_findings
     from baker.doctor.recipe_check import INVALID, check_recipe
 
     try:
@@ -87,7 +88,7 @@ def _check(arguments: Namespace) -> int:
 
 
 def _export(arguments: Namespace) -> int:
-    from baker.scaffold.authoring.export import plan_export
+    from baker.recipes.authoring.export import plan_export
 
     mode, recipe = Mode.of("recipe export", arguments), _recipe(arguments.name)
     folder = Path(arguments.place).expanduser().resolve()
@@ -96,15 +97,15 @@ def _export(arguments: Namespace) -> int:
         cause = "this is neither empty nor an earlier export"
         raise BakerError(cause, "Choose another folder.", path=arguments.place)
     steps = ("Commit it, tag it v1.0.0 and push it. Its README says how to use it.",)
-    plan = plan_export(recipe, folder)._replace(next_steps=steps * _is_vacant(folder))
-    return review(plan, mode._replace(yes=mode.yes or _is_vacant(folder)))
+    plan = plan_export(recipe, folder)._replace(next_steps=steps if _is_vacant(folder) else ())
+    return run_plan(plan, mode._replace(yes=mode.yes or _is_vacant(folder)))
 
 
 def _recipe(name: str) -> Recipe:
     here = Path.cwd().resolve()
     is_folder = os.path.exists(os.path.join(os.path.expanduser(name), MANIFEST))
     if not is_folder and (is_recipe_name(name) or is_remote(name)):
-        return find_for(name, find_root(here) or here)
+        return recipe_named(name, find_root(here) or here)
     if not is_folder:
         raise UsageError(f"there is no {MANIFEST} in {name}", "Name a recipe or its folder.")
     folder = Path(name).expanduser().resolve()

@@ -6,8 +6,8 @@ from pathlib import Path
 from baker.cli import options
 from baker.cli.output import error, print_json, table
 from baker.project.root import find_root
+from baker.recipes.lookup import all_recipes
 from baker.report import Report
-from baker.scaffold.recipes.lookup import all_recipes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +37,6 @@ def run(arguments: Namespace) -> int:
             for r, e in zip(recipes, entries, strict=True)
         ]
         table(("name", "version", "origin", "description"), rows)
-    for problem in report.problems.values():
+    for problem in report.problems:
         error(problem)
     return int(bool(report.problems))

@@ -7,8 +7,8 @@ from pathlib import Path
 from baker.cli import options
 from baker.cli.output import print_json
 from baker.errors import BakerError
-from baker.project.git import Worktree
 from baker.project.root import find_root, require_root
+from baker.project.worktree import Worktree
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,13 +21,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--fetch", action="store_true", help="let --check ask for a newer tag")
     options.add_json(parser)
-    parser.add_argument("--force", action="store_true", help="take baker's side in each conflict")
+    parser.add_argument(
+        "--force", action="store_true", help="take the generated side in each conflict"
+    )
     parser.add_argument(
         "--restore",
         metavar="PATH",
         action="append",
         default=[],
-        help="put baker's text back where you edited or deleted it in this file",
+        help="put the generated text back where you edited or deleted it in this file",
     )
     options.add_trust(parser)
     parser.add_argument("--all", action="store_true", help="sync every project that `list` shows")
@@ -41,26 +43,26 @@ def run(arguments: Namespace) -> int:
     here = Path.cwd().resolve()
     # Git lists a large project while the engine is being imported.
     early = (root := find_root(here)) and Worktree(root)
-    from baker.cli.plan_view import as_json
-    from baker.cli.review import Mode, recover_first, review_sync
-    from baker.scaffold.plan import Plan
-    from baker.scaffold.request import Request
+    from baker.changes.plan import Plan
+    from baker.cli.applying import Mode, recover_first
+    from baker.cli.syncing import run_sync
+    from baker.cli.views.plan import as_json
+    from baker.sync.request import Choices, Request
 
     mode = Mode.of("sync", arguments)
     try:
         recovered = recover_first(here, mode)
         root = require_root(here)
+        restore = (Path(os.path.relpath(path, root)).as_posix() for path in arguments.restore)
         request = Request(
-            root,
-            arguments.recipe,
+            recipe=arguments.recipe,
             answers=options.answers_in(arguments.data),
             trust=arguments.trust,
             offline=arguments.check and not arguments.fetch,
-            preview=arguments.check,
-            force=arguments.force,
-            restore=tuple(Path(os.path.relpath(p, root)).as_posix() for p in arguments.restore),
+            is_check=arguments.check,
+            choices=Choices(force=arguments.force, restore=frozenset(restore)),
         )
-        return review_sync(request, early if early and not recovered else Worktree(root), mode)
+        return run_sync(request, early if early and not recovered else Worktree(root), mode)
     except BakerError as error:
         if not mode.json:
             raise

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
-from baker.scaffold import entries
-from baker.scaffold.sync import Survey
-from baker.scaffold.units import Kind
+from baker.sync import entries
+from baker.sync.result import SyncResult
+from baker.sync.units import Kind
 
 _CALL = r"\bbaker(?:\.exe)?['\"]? +(?:checkpoint|handoff)\b"
 _GUARDS = ("|| true", "||true", "; true", "|| :", "exit 0")
@@ -22,15 +22,15 @@ def check(subject: Subject) -> Iterator[Finding]:
                 fix = "End its command with `2>/dev/null || true`."
                 line = subject.line_of(path, command, "baker")
                 yield rules.HOOK_UNGUARDED.at(path, line, message, fix)
-    if subject.survey:
-        yield from _check_deletions(subject, subject.survey)
+    if subject.sync:
+        yield from _check_deletions(subject, subject.sync)
 
 
-def _check_deletions(subject: Subject, survey: Survey) -> Iterator[Finding]:
+def _check_deletions(subject: Subject, sync: SyncResult) -> Iterator[Finding]:
     for agent in subject.agents:
-        if not (path := agent.hooks_file) or path not in survey.plan.edited:
+        if not (path := agent.hooks_file) or path not in sync.outcome.edited:
             continue
-        wanted = [address for address in survey.wanted.units if address.path == path]
+        wanted = [address for address in sync.wanted.units if address.path == path]
         events = [address.key[-2] for address in wanted if address.kind is Kind.HOOK]
         if events:
             commands = entries.hook_commands(subject.data(path))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from baker.agents import claude, codex, gemini
+from baker.agents.agent import Agent
 from baker.continuity.hook_log import failures_in
 from baker.doctor import installed, rules
 from baker.doctor.finding import Finding
@@ -15,7 +15,6 @@ from baker.places import CONFIG_FILE
 from baker.transcripts.accounts import current_account
 
 _RECENT_SECONDS = 7 * 24 * 3600
-_STOP_FAILURE_SINCE = (2, 1, 78)
 _USER_HOOKS = "`baker global sync --hooks`"
 
 
@@ -40,21 +39,21 @@ def check(subject: Subject) -> Iterator[Finding]:
         if subject.config.hooks == "user" and not has_user_hooks:
             message = f'hooks = "user", and your {agent.title} has no baker hooks'
             yield rules.HOOK_INACTIVE.at(CONFIG_FILE, None, message, f"Run {_USER_HOOKS}.")
-        elif agent is codex.AGENT and not installed.has_approved_hooks(subject.root):
-            message = "Codex skips these hooks until you approve them"
-            fix = "Start `codex` in this project once, and approve them."
+        elif agent.launch and installed.awaits_approval(agent, subject.root):
+            message = f"{agent.title} skips these hooks until you approve them"
+            fix = f"Start `{agent.launch.program}` in this project once, and approve them."
             yield rules.HOOK_INACTIVE.at(str(agent.hooks_file), None, message, fix)
-        if agent in (claude.AGENT, gemini.AGENT):
-            yield from _check_last_session(subject, agent.name, agent.title, has_user_hooks)
-    if (
-        claude.AGENT in hooked
-        and () < (version := installed.claude_version()) < _STOP_FAILURE_SINCE
-    ):
-        message = (
-            f"Claude Code {'.'.join(map(str, version))} does not know the StopFailure hook, "
-            "and so runs no hook in this file"
-        )
-        yield rules.AGENT_TOO_OLD.at(str(claude.AGENT.hooks_file), None, message, "Upgrade it.")
+        if agent.misses_in_subfolder:
+            yield from _check_last_session(subject, agent, has_user_hooks)
+        yield from _check_version(agent)
+
+
+def _check_version(agent: Agent) -> Iterator[Finding]:
+    if agent.hooks_need and (version := installed.version_of(agent)):
+        oldest, fault = agent.hooks_need
+        if version < oldest:
+            message = f"{agent.title} {'.'.join(map(str, version))} {fault}"
+            yield rules.AGENT_TOO_OLD.at(str(agent.hooks_file), None, message, "Upgrade it.")
 
 
 def _check_servers(subject: Subject) -> Iterator[Finding]:
@@ -72,23 +71,22 @@ def _check_servers(subject: Subject) -> Iterator[Finding]:
 def _check_log(subject: Subject) -> Iterator[Finding]:
     if failures := failures_in(str(subject.root), time.time() - _RECENT_SECONDS):
         when, cause = failures[-1]
-        count = f"{len(failures)} time{'s' * (len(failures) > 1)}"
+        count = "once" if len(failures) == 1 else f"{len(failures)} times"
         message = f"a hook failed {count} in the last week, most recently at {when}: {cause}"
         fix = "All failures are in state/hook-errors.log in baker's home."
         yield rules.HOOK_FAILED.at(CONFIG_FILE, None, message, fix)
 
 
-def _check_last_session(
-    subject: Subject, name: str, title: str, has_user_hooks: bool
-) -> Iterator[Finding]:
-    from baker.transcripts import find_sessions
+def _check_last_session(subject: Subject, agent: Agent, has_user_hooks: bool) -> Iterator[Finding]:
+    from baker.transcripts import READERS, find_sessions
 
     root, session = str(subject.root), None
     with suppress(BakerError, OSError):
-        session = next(find_sessions(name, current_account(name), root, []), None)
+        if agent.name in READERS:
+            session = next(find_sessions(agent.name, current_account(agent.name), root, []), None)
     if session and (folder := os.path.relpath(os.path.realpath(session.folder), root)) != ".":
-        missed = "AGENTS.md" if name == "claude" else "the skills"
-        missed += " and the hooks" * (not has_user_hooks)
-        message = f"{title}'s last session began in this subfolder, where it misses {missed}"
+        hooks = "" if has_user_hooks else " and the hooks"
+        missed = f"{agent.misses_in_subfolder}{hooks}"
+        message = f"{agent.title}'s last session began in this subfolder, where it misses {missed}"
         fix = f"Start it in the top folder. {_USER_HOOKS} gives it hooks everywhere."
         yield rules.SESSION_IN_SUBFOLDER.at(folder.replace(os.sep, "/"), None, message, fix)

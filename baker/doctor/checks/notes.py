@@ -104,8 +104,8 @@ def _check_size(label: str, note: Note) -> Iterator[Finding]:
 
 def _check_fields(label: str, note: Note) -> Iterator[Finding]:
     if missing := [key for key in REQUIRED_FIELDS if not note.values(key)]:
-        lack = "the note has no frontmatter" if note.fields is None else "the frontmatter lacks "
-        message = lack + ", ".join(missing) * (note.fields is not None)
+        lack = f"the frontmatter lacks {', '.join(missing)}"
+        message = "the note has no frontmatter" if note.fields is None else lack
         yield rules.FRONTMATTER_MISSING.at(label, 1, message, "Run `baker doctor --fix`.")
     for key, message, fix in _wrong_values(note):
         yield rules.FRONTMATTER_VALUE.at(label, frontmatter.line_of(note.text, key), message, fix)

@@ -6,32 +6,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from baker.agents import MCP_FILES
-from baker.agents.server import VARIABLE
+from baker.agents import AGENTS, MCP_FILES
+from baker.config.servers import literal_secret, secrets_in
 from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.redact import find_secrets
-from baker.scaffold.mcp_import import translate
-from baker.scaffold.servers import literal_secret, secrets_in
-from baker.scaffold.units import Address, Kind
+from baker.sync.inputs.mcp_import import translate
+from baker.sync.units import Address, Kind
 
-# A variable in a form that this file's reader leaves as it is or empties, and the right form.
-_WRONG_VARIABLES = {
-    ".mcp.json": (r"\$?\{env:\w+\}", "${NAME}"),
-    ".gemini/settings.json": (r"\$?\{env:\w+\}", "${NAME}"),
-    ".codex/config.toml": (r"\$\{[\w:]+\}", "env_vars or bearer_token_env_var"),
-    **dict.fromkeys(MCP_FILES["opencode.json"].paths, (VARIABLE, "{env:NAME}")),
-}
 # Such an entry only adjusts a server that is defined elsewhere.
 _ADJUSTMENTS = {"enabled", "disabled", "settings", "source"}
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    generated = subject.survey.wanted.units if subject.survey else {}
-    for path in subject.settings_files:
-        data = subject.data(path)
-        key = MCP_FILES[path].key if path in MCP_FILES else ""
+    generated = subject.sync.wanted.units if subject.sync else {}
+    for path in (path for path in subject.settings_files if path in MCP_FILES):
+        data, key = subject.data(path), MCP_FILES[path].servers_key
         if not isinstance(entries := data.get(key) or {}, dict):
             message = f"'{key}' should hold names and values"
             yield rules.MCP_INVALID.at(path, subject.line_of(path, key), message, "Correct it.")
@@ -46,11 +37,9 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _overruled(subject: Subject, address: Address) -> tuple[str, ...]:
     """What baker itself wrote into an entry is judged in baker.toml or the recipe, not here."""
-    records = subject.survey.ledger.lock.records if subject.survey else ()
-    for record in records:
-        if record.address == address:
-            with suppress(AttributeError, TypeError, ValueError):
-                return tuple(secrets_in(translate(address.key[-1], json.loads(record.text))))
+    for base in subject.sync.setup.locks.committed.bases.get(address, ()) if subject.sync else ():
+        with suppress(AttributeError, TypeError, ValueError):
+            return tuple(secrets_in(translate(address.key[-1], json.loads(base.text))))
     return ()
 
 
@@ -73,11 +62,15 @@ def _check_entry(
             "If it is no secret, move the server to baker.toml, where you can say so."
         )
         yield rules.SECRET_IN_MCP.at(path, line, message, remedy)
-    wrong_form, right_form = _WRONG_VARIABLES.get(path, (r"(?!)", ""))
-    if not fault and path == ".mcp.json" and "url" in entry and "type" not in entry:
-        fault, fix = "has a url and no type, so Claude Code skips it", 'Add "type": "http".'
+    file = MCP_FILES[path]
+    wrong_form, right_form = file.wrong_variable or ("", "")
+    if not fault and file.needs_type and "url" in entry and "type" not in entry:
+        title = next(agent.title for agent in AGENTS.values() if file in agent.outputs)
+        fault, fix = f"has a url and no type, so {title} skips it", 'Add "type": "http".'
     # A shell that the entry starts expands its own variables.
-    elif not fault and re.search(wrong_form, text) and not re.search(r'"-l?c"', text):
+    elif (
+        not fault and wrong_form and re.search(wrong_form, text) and not re.search(r'"-l?c"', text)
+    ):
         fault, fix = "has a variable that this agent does not expand", f"Use {right_form}."
     if fault:
         yield rules.MCP_INVALID.at(path, line, f"the server '{name}' {fault}", fix)

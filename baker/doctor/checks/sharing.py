@@ -10,9 +10,8 @@ from baker.doctor.checks.skills import skill_names
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.formats.text import line_at
-from baker.places import CONFIG_FILE
+from baker.places import CONFIG_FILE, SKILLS
 from baker.private_files import CHECKPOINTS
-from baker.scaffold.render.layers import SKILLS
 
 _HOME = r"(?:(?<![\w./~}-])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+)([\w.-]+)(?=[\\/])"
 # Placeholders, and accounts that are the same on every server or container.

@@ -9,19 +9,19 @@ from baker.doctor.subject import Subject
 from baker.errors import BakerError
 from baker.formats.text import to_lf
 from baker.memory import frontmatter
-from baker.scaffold.render.layers import SKILLS
-from baker.scaffold.units import Address, Kind
+from baker.places import SKILLS
+from baker.sync.units import Address, Kind
 
 _NAME_LIMIT, _DESCRIPTION_LIMIT = 64, 1024
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    generated = subject.survey.wanted.units if subject.survey else {}
+    generated = subject.sync.wanted.units if subject.sync else {}
     for name in skill_names(subject.root / SKILLS):
         path = f"{SKILLS}/{name}/SKILL.md"
         text, unit = subject.text(path), generated.get(Address(path, Kind.FILE))
         # The built-in ones are tested, and parsing YAML would slow every run.
-        is_built_in = unit and to_lf(text) == unit.text and _is_built_in(subject, unit.from_recipe)
+        is_built_in = unit and to_lf(text) == unit.text and unit.author == "baker"
         if not is_built_in and (text or not subject.draft.is_link(f"{SKILLS}/{name}")):
             for line, message, fix in faults_of(name, text):
                 yield rules.SKILL_INVALID.at(path, line, message, fix)
@@ -41,7 +41,7 @@ def faults_of(folder: str, text: str) -> Iterator[tuple[int | None, str, str]]:
     if not text.startswith("---"):
         fix = "Start SKILL.md with a line ---, then `name:` and `description:`, then ---."
         lack = "does not start with frontmatter" if text else "is missing or empty"
-        yield 1 if text else None, f"the file {lack}, so Codex rejects the skill", fix
+        yield 1 if text else None, f"the file {lack}, so some agents reject the skill", fix
         return
     try:
         fields = frontmatter.parse(text)[0] or {}
@@ -52,18 +52,13 @@ def faults_of(folder: str, text: str) -> Iterator[tuple[int | None, str, str]]:
         " ".join(frontmatter.texts_in(fields.get(k))) for k in ("name", "description")
     )
     if not description:
-        yield 1, "there is no description, so Codex rejects the skill", "Say when to use it."
+        yield 1, "there is no description, so some agents reject the skill", "Say when to use it."
     elif len(description) > _DESCRIPTION_LIMIT:
         message = f"agents cut or reject a description over {_DESCRIPTION_LIMIT:,} characters"
         yield frontmatter.line_of(text, "description"), message, "Shorten it."
     if len(name or folder) > _NAME_LIMIT:
-        message = f"Codex rejects a name over {_NAME_LIMIT} characters"
+        message = f"some agents reject a name over {_NAME_LIMIT} characters"
         yield frontmatter.line_of(text, "name"), message, "Shorten it."
     elif name not in ("", folder):
-        message = f"Codex calls this skill '{name}', and Claude Code calls it '{folder}'"
+        message = f"some agents call this skill '{name}', and others '{folder}'"
         yield frontmatter.line_of(text, "name"), message, "Give it its folder's name."
-
-
-def _is_built_in(subject: Subject, from_recipe: bool) -> bool:
-    recipes = subject.survey.ledger.lock.recipes if subject.survey else ()
-    return not from_recipe or all(source.origin == "built-in" for source in recipes)

@@ -1,0 +1,1 @@
+"""Plans, findings and agents, as text and as JSON."""

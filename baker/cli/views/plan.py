@@ -1,0 +1,134 @@
+"""Show a plan: as a short list, as a diff, or as JSON."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from baker.agents import DERIVATIONS
+from baker.changes.plan import Change, Conflict, Plan
+from baker.cli.output import error, say, warning
+from baker.formats.text import split_lines, to_lf
+from baker.places import SKILLS
+from baker.sources.trust import Code
+from baker.sync.units import is_digest, text_or_digest
+
+_STYLES = {"create": "green", "update": "yellow", "delete": "red"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+# New or deleted files in these folders are listed as one line.
+_GROUPED = (f"{SKILLS}/", "memory/", *(f"{derivation.target}/" for derivation in DERIVATIONS))
+
+
+def show_changes(changes: Iterable[Change]) -> None:
+    rows = []
+    groups = defaultdict(list)
+    for change in sorted(changes, key=lambda change: change.path):
+        folder = next(filter(change.path.startswith, _GROUPED), None)
+        if folder and change.action != "update":
+            groups[change.action, folder].append(change.path.removeprefix(folder))
+        else:
+            rows.append((change.path, change.action, ", ".join(change.details)))
+    for (action, folder), paths in groups.items():
+        if len(paths) == 1:
+            rows.append((folder + paths[0], action, ""))
+        else:
+            names = dict.fromkeys(path.partition("/")[0] for path in paths)
+            rows.append((folder, action, ", ".join(names)))
+    width = max((len(path) for path, _, details in rows if details), default=0)
+    for path, action, details in sorted(rows, key=lambda row: (row[0][0] == ".", row[0])):
+        label = (f"  {action}  ", _STYLES[action])
+        say(label, *([path.ljust(width + 2), (details, "dim")] if details else [path]))
+
+
+def show_diff(changes: Iterable[Change]) -> None:
+    for change in changes:
+        for line in diff_of(change).split("\n")[:-1]:
+            style = "bold" if line.startswith(("--- ", "+++ ")) else _DIFF_STYLES.get(line[:1], "")
+            say((line, style))
+
+
+def diff_of(change: Change) -> str:
+    from difflib import unified_diff
+
+    from baker.redact import redact
+
+    old = "/dev/null" if change.before is None else f"a/{change.path}"
+    new = "/dev/null" if change.after is None else f"b/{change.path}"
+    texts = [text_or_digest(content or b"") for content in (change.before, change.after)]
+    if any(map(is_digest, texts)):
+        return f"Binary files {old} and {new} differ\n"
+    # The lines around a change are the user's, and may hold a token that a CI log must not.
+    before, after = (split_lines(redact(text)) for text in texts)
+    lines = unified_diff(before, after, old, new)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def show_conflict(conflict: Conflict) -> None:
+    from baker.redact import redact
+
+    place = f"{conflict.path}:{conflict.line}" if conflict.line else conflict.path
+    say(("conflict: ", "bold red"), f"{place}: {conflict.cause}.")
+    for clash in conflict.clashes:
+        own_line = f", at line {clash.line}" if len(conflict.clashes) > 1 else ""
+        for title, text, style in (
+            (f"yours{own_line}", clash.mine, "cyan"),
+            (f"{conflict.author}'s", clash.theirs, "green"),
+        ):
+            say((f"  {title}:", "bold"))
+            _quote(redact(text) or "(deleted)", style)
+
+
+def show_code(source: str, codes: Iterable[Code]) -> None:
+    say((f"The recipe in {source} would run or register this:", "bold yellow"))
+    for code in codes:
+        say(f"  {code.title}")
+        _quote(code.content, "yellow")
+
+
+def show_findings(plan: Plan) -> None:
+    for caution in plan.warnings:
+        warning(str(caution))
+    for problem in plan.problems:
+        error(problem)
+
+
+def as_json(plan: Plan, *, applied: bool, with_diff: bool) -> dict[str, Any]:
+    from baker.redact import redact
+
+    return {
+        "applied": applied,
+        "recipe": plan.recipe and plan.recipe._asdict(),
+        "changes": [
+            {"path": c.path, "action": c.action, "details": c.details, "ignored": c.ignored}
+            | ({"diff": diff_of(c)} if with_diff else {})
+            for c in plan.changes
+        ],
+        "conflicts": [
+            {
+                "path": conflict.path,
+                "line": conflict.line,
+                "message": conflict.cause,
+                "author": conflict.author,
+                "sides": [
+                    {"mine": redact(mine), "baker": redact(theirs), "line": line}
+                    for mine, theirs, line in conflict.clashes
+                ],
+            }
+            for conflict in plan.conflicts
+        ],
+        "problems": [
+            {"path": p.path, "line": p.line, "message": p.cause, "fix": p.remedy}
+            for p in plan.problems
+        ],
+        "untrusted": [code._asdict() for code in plan.untrusted],
+        "edited": plan.edited,
+        "warnings": list(map(str, plan.warnings)),
+        "notes": plan.notes,
+        "next_steps": plan.next_steps,
+    }
+
+
+def _quote(text: str, style: str) -> None:
+    for line in to_lf(text).removesuffix("\n").split("\n"):
+        say(("    | ", "dim"), (line, style))

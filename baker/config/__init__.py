@@ -1,0 +1,1 @@
+"""baker.toml, config.toml and projects.toml. Each is parsed in one module."""

@@ -1,0 +1,120 @@
+"""baker.toml. This module owns its schema, and is the only one that parses it."""
+
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from baker.agents import AGENTS, DEFAULT_AGENTS, agent_named
+from baker.agents.server import Server
+from baker.config.graph import Graph, read_graph
+from baker.config.servers import as_table, read_servers
+from baker.errors import BakerError, UsageError, in_file
+from baker.formats.table import Table
+from baker.formats.text import read_bytes
+from baker.formats.values import canonical
+from baker.places import CONFIG_FILE
+from baker.project.paths import resolve_inside
+
+STANDARD = "0.1"
+DEFAULT_RECIPE = "generic"
+SETTINGS = ("standard", "name", "recipe", "agents", "hooks")
+# Doctor and the oven check the values in their own sections.
+_SECTIONS = ("mcp", "graph", "doctor", "oven", "facts", "answers")
+# A recipe chooses the keys of these, so any name may stand there.
+_OPEN_SECTIONS = ("facts", "answers")
+# The Go program of the same name wrote this key, and filled [facts] with what it detected.
+INHERITED_KEY = "recipe_version"
+
+
+class Config(NamedTuple):
+    name: str
+    recipe: str
+    agents: tuple[str, ...]
+    hooks: str
+    servers: tuple[Server, ...]
+    facts: Mapping[str, Any]
+    # To a recipe's own questions.
+    answers: Mapping[str, Any]
+    graph: Graph
+    has_oven: bool
+    # The file itself, for errors that name a line of it.
+    table: Table
+
+    @property
+    def all_servers(self) -> tuple[Server, ...]:
+        names = {server.name for server in self.servers}
+        return (*self.servers, *(s for s in self.graph.servers() if s.name not in names))
+
+    def digests(self) -> tuple[tuple[str, str], ...]:
+        """Of the settings that decide what is generated, whatever their layout and comments."""
+        servers = {server.name: as_table(server) for server in self.servers}
+        settings = {"agents": self.agents, "hooks": self.hooks, "mcp": servers, "facts": self.facts}
+        settings |= {"answers": self.answers} if self.answers else {}
+        settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
+        settings |= {"oven": "on"} if self.has_oven else {}
+        return tuple(
+            (key, sha256(canonical(value).encode()).hexdigest()[:12])
+            for key, value in settings.items()
+        )
+
+
+def read_config(root: Path) -> Config:
+    with in_file(CONFIG_FILE):
+        return parse_config(read_bytes(resolve_inside(root, CONFIG_FILE)) or b"", root.name)
+
+
+def parse_config(content: bytes, folder_name: str) -> Config:
+    table = Table.parse(CONFIG_FILE, content)
+    if (standard := table.string("standard", STANDARD)) != STANDARD:
+        cause = f"this baker knows standard {STANDARD}, not {standard}"
+        raise table.error("standard", cause, "Upgrade baker.")
+    table.allow_only(*SETTINGS, *_SECTIONS, INHERITED_KEY)
+    _refuse_misplaced_settings(table)
+    name = table.string("name", folder_name).strip()
+    if not is_one_line(name):
+        raise table.error("name", "the name must be one line of text", "Correct it.")
+    facts = table.table("facts")
+    return Config(
+        name=name,
+        recipe=table.string("recipe", DEFAULT_RECIPE).strip(),
+        agents=agents_in(table) if "agents" in table else DEFAULT_AGENTS,
+        hooks=table.choice("hooks", ("project", "user", "none"), "project"),
+        servers=tuple(read_servers(table)),
+        facts={key: facts.plain_value(key) for key in facts.data if INHERITED_KEY not in table},
+        answers=table.table("answers").data,
+        graph=read_graph(table.table("graph")),
+        has_oven="oven" in table,
+        table=table,
+    )
+
+
+def _refuse_misplaced_settings(table: Table) -> None:
+    # A server has a `name` of its own, and the oven a table of `hooks`.
+    table.refuse_misplaced("standard", "recipe", "agents", except_in=_OPEN_SECTIONS)
+    has_oven_hooks = isinstance(table.table("oven").data.get("hooks"), dict)
+    sections_with_hooks = (*_OPEN_SECTIONS, "oven") if has_oven_hooks else _OPEN_SECTIONS
+    table.refuse_misplaced("hooks", except_in=sections_with_hooks)
+
+
+def agents_in(table: Table) -> tuple[str, ...]:
+    try:
+        return parse_agents(table.strings("agents"))
+    except UsageError as error:
+        raise table.error("agents", error.cause, error.remedy) from None
+
+
+def parse_agents(names: Iterable[str]) -> tuple[str, ...]:
+    """Agents in baker's own order, from names that may be joined by commas or spaces."""
+    chosen = [agent_named(name).name for name in " ".join(names).replace(",", " ").split()]
+    return tuple(name for name in AGENTS if name in chosen)
+
+
+def is_one_line(text: str) -> bool:
+    return bool(text) and not any(c < " " or "\x7f" <= c <= "\x9f" for c in text)
+
+
+def check_folder_name(name: str) -> None:
+    is_utf8 = not any("\ud800" <= c <= "\udfff" for c in name)
+    if not (is_one_line(name) and is_utf8):
+        raise BakerError(f"{name!r} cannot name a project", "Use a name of printable characters.")

@@ -1,1 +1,0 @@
-"""recipe -> facts -> render -> units -> merge -> plan -> apply"""

@@ -1,1 +1,0 @@
-"""Recipes, and the facts that they read from a project."""

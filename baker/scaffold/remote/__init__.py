@@ -1,1 +1,0 @@
-"""Recipes in git repositories: naming, fetching and migrating."""

@@ -1,1 +1,0 @@
-"""Take over a project that another tool generated, keeping the edits made since."""

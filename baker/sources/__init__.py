@@ -1,0 +1,1 @@
+"""Git repositories that baker takes files from: their URLs, fetching, and trust."""

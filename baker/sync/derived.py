@@ -1,0 +1,162 @@
+"""Files that are made for an agent from shared ones, after those have been merged.
+
+An agent's record lists its derivations. The first is the copy of .agents/skills that an agent gets
+if it does not read that folder.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from baker.agents import AGENTS, derivation_into
+from baker.agents.agent import CannotExpressError, Derivation
+from baker.changes.draft import Draft
+from baker.errors import BakerError, in_file
+from baker.project.folders import JUNK, files_below
+from baker.sync.lock.lock import Base
+from baker.sync.meanings import has_meaning, meanings_of
+from baker.sync.setup import Setup
+from baker.sync.units import Address, Kind, Unit, Wanted, digest, text_or_digest
+
+
+def derive(setup: Setup, agents: Iterable[str], rendered: Wanted) -> Wanted:
+    """The derived files of these agents. A path that the render has itself is not derived."""
+    derivations = dict.fromkeys(each for name in agents for each in AGENTS[name].derived)
+    rendered_paths = {address.path for address in rendered.units}
+    units = {
+        unit.address: unit
+        for derivation in derivations
+        for unit in derive_folder(setup, derivation)
+        if unit.address.path not in rendered_paths
+    }
+    derived_from = {unit.made_from for unit in units.values()}
+    units = _without_private_text(units, rendered.units, setup)
+    locked = [base for base in setup.locks.all_bases() if base.address.kind is Kind.DERIVED]
+    gone = [base for base in locked if base.address not in units]
+    held = {
+        base.address
+        for base in gone
+        if derivation_into(base.address.path) in derivations
+        and base.made_from not in derived_from
+        and _is_out_of_reach(base.made_from, setup.draft)
+    }
+    return Wanted(
+        units,
+        kinds=frozenset([Kind.DERIVED]),
+        held=frozenset(held),
+        forgotten=behind_links(gone, setup.draft),
+    )
+
+
+def derive_folder(setup: Setup, derivation: Derivation) -> Iterator[Unit]:
+    draft = setup.draft
+    for name in _shared_files(setup, derivation.shared):
+        shared = f"{derivation.shared}/{name}"
+        try:
+            with in_file(shared):
+                if (content := draft.read(shared)) is None:
+                    continue
+                new_name, content = derivation.translate(name, content)
+                address = Address(f"{derivation.target}/{new_name}", Kind.DERIVED)
+                # A link between the two folders, in either direction, does the job already.
+                if draft.target(address.path) != draft.target(shared):
+                    unit = Unit(
+                        address, "", executable=draft.is_executable(shared), made_from=shared
+                    )
+                    yield _holding(unit, content, setup)
+        except CannotExpressError as reason:
+            setup.report.warn(f"{derivation.target} gets nothing from {shared}: {reason}")
+        except BakerError as error:
+            _report_unreadable(shared, error, setup)
+
+
+def behind_links(bases: Iterable[Base], draft: Draft) -> frozenset[Address]:
+    """Behind a link that the user made since, a derived file may be the shared file itself."""
+    linked = set()
+    for base in bases:
+        path = base.address.path
+        with suppress(BakerError):
+            if draft.real_path(path) != path or draft.target(base.made_from) == draft.target(path):
+                linked.add(base.address)
+    return frozenset(linked)
+
+
+def _shared_files(setup: Setup, folder: str) -> list[str]:
+    draft = setup.draft
+
+    def may_enter(name: str) -> bool:
+        with suppress(BakerError):
+            return bool(draft.target(f"{folder}/{name}"))
+        return False
+
+    try:
+        with in_file(folder):
+            names = files_below(draft.target(folder), JUNK, may_enter)
+    except BakerError as error:
+        _report_unreadable(folder, error, setup)
+        return []
+    created = (path for path in draft.created_paths() if path.startswith(f"{folder}/"))
+    names += [path.removeprefix(f"{folder}/") for path in created]
+    return sorted({name for name in names if not name.endswith(".baker-tmp")})
+
+
+def _holding(unit: Unit, content: bytes, setup: Setup) -> Unit:
+    """The lock keeps its digests while only the layout changes, so a formatter causes no drift."""
+    unit = unit._replace(text=digest(content), payload=content)
+    base = next(iter(setup.locks.committed.bases.get(unit.address, ())), None)
+    if base and base.meanings and base.text == unit.text:
+        return unit._replace(meanings=base.meanings)
+    meanings = meanings_of(unit.address.path, text_or_digest(content))
+    if base and has_meaning(meanings, base.meanings):
+        return unit._replace(text=base.text, meanings=base.meanings)
+    return unit._replace(meanings=meanings)
+
+
+def _without_private_text(
+    units: Mapping[Address, Unit], rendered: Mapping[Address, Unit], setup: Setup
+) -> dict[Address, Unit]:
+    """Text that git ignores must not reach a derived file that git would track."""
+    draft, kept = setup.draft, dict(units)
+    ignored = draft.ignored(unit.made_from for unit in units.values())
+    from_ignored = [unit for unit in units.values() if unit.made_from in ignored]
+    ignored_tops = draft.ignored(_top_of(unit.address.path) for unit in from_ignored)
+    for unit in from_ignored:
+        generated = rendered.get(Address(unit.made_from, Kind.FILE))
+        if generated and digest(generated.payload) == digest(draft.read(unit.made_from) or b""):
+            continue
+        if _top_of(unit.address.path) in ignored_tops:
+            kept[unit.address] = unit._replace(is_private=not generated)
+            continue
+        setup.report.note(f"{unit.made_from}: git ignores your text here, so it is not mirrored.")
+        del kept[unit.address]
+        derivation = derivation_into(unit.address.path)
+        if generated and derivation:
+            name = unit.made_from.removeprefix(f"{derivation.shared}/")
+            with suppress(CannotExpressError):
+                content = derivation.translate(name, generated.payload)[1]
+                kept[unit.address] = _holding(unit, content, setup)
+    return kept
+
+
+def _top_of(path: str) -> str:
+    """A skill counts as ignored as a whole, since its own .gitignore may not be copied yet."""
+    derivation = derivation_into(path)
+    assert derivation
+    folder, is_nested, _ = path.removeprefix(f"{derivation.target}/").partition("/")
+    return f"{derivation.target}/{folder}/SKILL.md" if is_nested else path
+
+
+def _is_out_of_reach(shared: str, draft: Draft) -> bool:
+    """It was not derived from, and yet it is not gone: it is unreadable, or not checked out."""
+    try:
+        return draft.read(shared) is not None and not draft.target(shared).exists()
+    except BakerError:
+        return True
+
+
+def _report_unreadable(path: str, error: BakerError, setup: Setup) -> None:
+    draft = setup.draft
+    if draft.is_link(path) and draft.worktree and not draft.worktree.shares(path):
+        # A personal link is this machine's business, and must not fail every check.
+        setup.report.note(f"{path} is a link out of the project, so it is not mirrored.")
+    else:
+        setup.report.problem(error)

@@ -1,0 +1,55 @@
+"""Plan to take baker out of a project, keeping everything of the user's."""
+
+from baker.changes.plan import Plan
+from baker.errors import BakerError, NotCheckedOutError
+from baker.graph.hook import plan_hook
+from baker.places import CONFIG_FILE
+from baker.project.worktree import Worktree
+from baker.sync.advice import advise_on_removals
+from baker.sync.derived import behind_links
+from baker.sync.lock.lock import LOCK_FILE
+from baker.sync.reconcile.reconcile import reconcile
+from baker.sync.setup import Setup, open_project
+from baker.sync.units import Address, Kind, Wanted, digest
+
+
+def plan_eject(worktree: Worktree) -> Plan:
+    setup = draft, locks, report = open_project(worktree)
+    if not locks.exists or locks.committed.inherited:
+        raise BakerError(
+            "there is no lock, so baker cannot tell its text from yours",
+            f"Run `baker sync` first. If baker is already gone, just delete {CONFIG_FILE}.",
+            path=LOCK_FILE,
+        )
+    derived = [base for base in locks.all_bases() if base.address.kind is Kind.DERIVED]
+    # A derived file whose shared file is gone is all that is left of that text.
+    last_copies = {base.address for base in derived if not draft.existed(base.made_from)}
+    nothing = Wanted(
+        held=frozenset(address for address in locks.addresses() if address.kind is Kind.SEED),
+        forgotten=behind_links(derived, draft) | last_copies,
+    )
+    left = locks.updated(reconcile(setup, nothing).updates)
+    if left.has_units():
+        # Some file could not be edited. Keep what the next try will need.
+        left.write(draft)
+    else:
+        draft.write(LOCK_FILE, None)
+        _remove_unedited_config(setup)
+    has_graph = "graph" in dict(locks.committed.settings)
+    hook = plan_hook(draft.root, report, wanted=False) if has_graph else ()
+    advise_on_removals(setup)
+    plan = Plan(draft.root, draft.changes() + hook, state_changes=left.local_changes(draft.root))
+    plan = plan.with_report(report)
+    # A sync may pass over a file that is not checked out, but an eject is then unfinished.
+    left_out = tuple(each for each in plan.warnings if isinstance(each, NotCheckedOutError))
+    return plan._replace(problems=plan.problems + left_out, warnings=())
+
+
+def _remove_unedited_config(setup: Setup) -> None:
+    draft, locks, report = setup
+    current = digest(draft.read(CONFIG_FILE) or b"")
+    bases = locks.committed.bases.get(Address(CONFIG_FILE, Kind.SEED), ())
+    if any(base.text == current and not base.adopted for base in bases):
+        draft.write(CONFIG_FILE, None)
+    else:
+        report.note(f"{CONFIG_FILE} holds your own settings, so it stays. Delete it if you like.")

@@ -1,0 +1,1 @@
+"""What a sync starts from: baker.toml with the flags applied, and the recipe that it names."""

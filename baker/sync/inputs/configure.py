@@ -1,0 +1,77 @@
+"""Apply a command's flags to the configuration, and write them into baker.toml."""
+
+from typing import Any
+
+from baker.changes.draft import Draft
+from baker.config.graph import ENGINE
+from baker.config.project import INHERITED_KEY, Config, check_folder_name, parse_config
+from baker.config.servers import as_table
+from baker.errors import in_file
+from baker.formats.structured import Structured
+from baker.formats.text import Text, decode
+from baker.formats.values import KeyPath, get, has
+from baker.places import CONFIG_FILE
+from baker.sync.request import Request
+from baker.sync.setup import Setup
+from baker.sync.units import Kind
+
+# By the keys that lead to it, a new value in baker.toml. None removes the key.
+Edits = dict[KeyPath, Any]
+
+
+def configure(setup: Setup, request: Request) -> tuple[Config, Edits]:
+    """The configuration with the flags applied, and the edits that put those in baker.toml."""
+    content, folder_name = setup.draft.read(CONFIG_FILE), setup.draft.root.name
+    if content is None:
+        check_folder_name(folder_name)
+    config = parse_config(content or b"", folder_name)
+    edits: Edits = {}
+    if INHERITED_KEY in config.table:
+        edits |= {(INHERITED_KEY,): None, ("facts",): None}
+    is_unstated = "agents" not in config.table
+    if request.agents is not None and (is_unstated or request.agents != config.agents):
+        config = config._replace(agents=request.agents)
+        edits[("agents",)] = list(request.agents)
+    if request.graph:
+        config = config._replace(graph=config.graph._replace(engine=ENGINE))
+        edits["graph", "engine"] = ENGINE
+    if request.oven:
+        config = config._replace(has_oven=True)
+        edits |= {("oven", key): value for key, value in request.oven.items()}
+    config = config._replace(answers={**config.answers, **request.answers})
+    edits |= {("answers", name): value for name, value in request.answers.items()}
+    if request.import_mcp:
+        from baker.sync.inputs.mcp_import import find_servers
+
+        known = {server.name for server in config.all_servers}
+        known |= {
+            base.address.key[-1]
+            for base in setup.locks.all_bases()
+            if base.source and base.address.kind is Kind.SERVER
+        }
+        found = find_servers(setup.draft, known, setup.report)
+        for index, server in enumerate(found, start=len(config.servers)):
+            edits["mcp", index] = as_table(server)
+        config = config._replace(servers=(*config.servers, *found))
+    return config, edits
+
+
+def edit_config(draft: Draft, edits: Edits) -> None:
+    if not edits:
+        return
+    text, bom = decode(draft.read(CONFIG_FILE) or b"")
+    with in_file(CONFIG_FILE):
+        file = Structured(CONFIG_FILE, text)
+        details = []
+        for path, value in edits.items():
+            if value is None and has(file.data, path):
+                file.remove(path)
+                details.append(f"drop {path[0]}, which is detected anew")
+            elif get(file.data, path) != value:
+                starts_section = len(path) > 1 and isinstance(path[1], str)
+                if starts_section and path[0] not in file.data:
+                    file.put(path[:1], {path[1]: value})
+                else:
+                    file.put(path, value)
+                details.append(f"import {value['name']}" if path[0] == "mcp" else f"set {path[0]}")
+    draft.write(CONFIG_FILE, Text(file.text, bom).encode(), *dict.fromkeys(details))

@@ -1,0 +1,1 @@
+"""What baker last wrote, which is the base of the next merge."""

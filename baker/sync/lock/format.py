@@ -1,0 +1,218 @@
+"""Read and write a lock as TOML."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from baker import __version__
+from baker.agents import derivation_into
+from baker.errors import BakerError, NewerVersionError
+from baker.formats import toml
+from baker.formats.text import MEGABYTE, split_lines
+from baker.recipes.recipe import Origin
+from baker.sync.entries import condition_of
+from baker.sync.lock.lock import FORMAT, Base, FileRecord, Lock, Pin, by_address
+from baker.sync.units import CORE, ENTRY_KINDS, RECIPE, Address, Kind
+
+LOCK_SIZE_LIMIT = 50 * MEGABYTE
+_CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+_HEADER = """\
+# baker merges your edits against the texts below. Commit this file; do not edit it.
+# After a git conflict here, run `baker sync`.
+"""
+
+
+def parse_lock(text: str) -> Lock:
+    if not any(f"\n{marker}" in "\n" + text for marker in _CONFLICT_MARKERS):
+        return _parse_side(text)
+    ours, theirs = map(_parse_side, _conflict_sides(text))
+    return ours._replace(
+        baker=theirs.baker if is_newer(theirs.baker, ours.baker) else ours.baker,
+        pins=tuple(dict.fromkeys(ours.pins + theirs.pins)),
+        other_pins={**theirs.other_pins, **ours.other_pins},
+        bases=by_address(ours.all_bases() + theirs.all_bases()),
+        files={**theirs.files, **ours.files},
+        has_git_conflict=True,
+        maybe_unwritten=frozenset(ours.bases.keys() ^ theirs.bases.keys()),
+        inherited=None,
+    )
+
+
+def is_newer(version: str, other: str) -> bool:
+    if version == other:
+        return False
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(version) > Version(other)
+    except InvalidVersion as error:
+        raise _damaged(str(error)) from None
+
+
+def dump_lock(lock: Lock) -> str:
+    owns_core = any(pin.owns_core for pin in lock.pins[:1])
+    sections = [
+        _HEADER + _pairs(format=FORMAT, baker=__version__),
+        "[core]\n" + _pairs(origin=RECIPE if owns_core else Origin.BUILT_IN),
+        *(f"[recipe]\n{_dump_pin(pin)}" for pin in lock.pins[:1]),
+        *(
+            f"[source.{toml.quote(name)}]\n{_dump_pin(pin)}"
+            for name, pin in lock.other_pins.items()
+        ),
+    ]
+    if lock.settings:
+        # A blank line between two settings lets git merge changes to each.
+        pairs = (f"{key} = {_value(value)}\n" for key, value in lock.settings)
+        sections.append("[settings]\n" + "\n".join(pairs))
+    sections += (f"[[file]]\n{_pairs(**lock.files[path]._asdict())}" for path in sorted(lock.files))
+    sections += (f"[[unit]]\n{_dump_base(base)}" for base in sorted(lock.all_bases()))
+    return "\n".join(sections)
+
+
+def _dump_pin(pin: Pin) -> str:
+    name, origin, url, tag, commit, _ = pin
+    return _pairs(
+        name=name, origin=origin, source=url or None, tag=tag or None, commit=commit or None
+    )
+
+
+def _dump_base(base: Base) -> str:
+    """A hook's condition is not stored, since its text holds it."""
+    return _pairs(
+        path=base.address.path,
+        kind=base.address.kind,
+        key=base.address.key,
+        recipe=base.source == RECIPE,
+        source=None if base.source in (CORE, RECIPE) else base.source,
+        executable=base.executable,
+        adopted=base.adopted,
+        ignored=base.ignored,
+        made_from=None if base.made_from == _usual_origin(base.address) else base.made_from,
+        meanings=base.meanings,
+        variant=base.variant or None,
+        text=base.text,
+    )
+
+
+def _usual_origin(address: Address) -> str:
+    """A derived file is made from the shared file of the same name, unless the lock names one."""
+    derivation = derivation_into(address.path) if address.kind is Kind.DERIVED else None
+    return derivation.shared + address.path.removeprefix(derivation.target) if derivation else ""
+
+
+def _pairs(**fields: Any) -> str:
+    absent: tuple[Any, ...] = (None, False, ())
+    return "".join(
+        f"{key} = {_value(value)}\n" for key, value in fields.items() if value not in absent
+    )
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if not isinstance(value, str):
+        return str(value).lower()
+    # Literal strings keep the lock's diffs readable, and are much quicker to parse.
+    if re.search(r"[\x00-\x08\x0b-\x1f\x7f]|'''|^(?:<{7}|\|{7}|={7}|>{7})", value, re.MULTILINE):
+        return toml.quote(value)
+    if value.endswith("\n"):
+        return f"'''\n{value}'''"
+    is_literal = '"' in value and "'" not in value and "\n" not in value
+    return f"'{value}'" if is_literal else toml.quote(value)
+
+
+def _conflict_sides(text: str) -> Iterator[str]:
+    ours, _, theirs, end = _CONFLICT_MARKERS
+    for own_marker in (ours, theirs):
+        section = end
+        lines = []
+        for line in split_lines(text):
+            is_marker = line.startswith(_CONFLICT_MARKERS)
+            section = line[:7] if is_marker else section
+            if not is_marker and section in (own_marker, end):
+                lines.append(line)
+        yield "".join(lines)
+
+
+def _parse_side(text: str) -> Lock:
+    try:
+        data = toml.load(text)
+    except BakerError as error:
+        raise _damaged(error.cause, error.line) from None
+    except RecursionError:
+        raise _damaged("it is nested too deeply") from None
+    number = data.get("format")
+    if isinstance(number, int) and number > FORMAT:
+        cause = f"the lock has format {number}, and this baker reads up to {FORMAT}"
+        raise NewerVersionError(cause, "Upgrade baker.")
+    if number is None and data.keys() & {"files", "blocks", "mcp"}:
+        return Lock(inherited=data)
+    try:
+        if number not in range(1, FORMAT + 1):
+            raise KeyError("format")
+        owns_core = data.get("core", {}).get("origin") == RECIPE
+        recipe_pin = _read_pin(data["recipe"]) if data.get("recipe") else None
+        files = map(_read_file_record, data.get("file", []))
+        return Lock(
+            baker=_string(data["baker"]),
+            format=data["format"],
+            pins=(recipe_pin._replace(owns_core=owns_core),) if recipe_pin else (),
+            other_pins={name: _read_pin(pin) for name, pin in data.get("source", {}).items()},
+            bases=by_address(map(_read_base, data.get("unit", []))),
+            files={file.path: file for file in files},
+            settings=tuple((k, _string(v)) for k, v in data.get("settings", {}).items()),
+        )
+    except KeyError as error:
+        raise _damaged(f"{error} is missing") from None
+    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+        raise _damaged(str(error)) from None
+
+
+def _read_pin(pin: dict[str, Any]) -> Pin:
+    url, tag, commit = (_string(pin.get(key, "")) for key in ("source", "tag", "commit"))
+    return Pin(_string(pin["name"]), Origin(pin["origin"]), url, tag, commit)
+
+
+def _read_base(unit: dict[str, Any]) -> Base:
+    path, kind, text = _string(unit["path"]), Kind(unit["kind"]), _string(unit["text"])
+    key = tuple(map(_string, unit.get("key", ())))
+    shortest = 1 if kind in (Kind.BLOCK, Kind.SETTING) else 2 if kind in ENTRY_KINDS else 0
+    if len(key) < shortest:
+        raise ValueError(f"a {kind} of {path} has no key")
+    address = Address(path, kind, key, condition_of(json.loads(text)) if kind is Kind.HOOK else "")
+    return Base(
+        address,
+        text,
+        source=RECIPE if unit.get("recipe") else _string(unit.get("source", CORE)),
+        executable=bool(unit.get("executable")),
+        adopted=bool(unit.get("adopted")),
+        ignored=bool(unit.get("ignored")),
+        made_from=_string(unit.get("made_from", _usual_origin(address))),
+        meanings=tuple(map(_string, unit.get("meanings", ()))),
+        variant=_string(unit.get("variant", "")),
+    )
+
+
+def _read_file_record(file: dict[str, Any]) -> FileRecord:
+    return FileRecord(
+        _string(file["path"]),
+        frame=_string(file["frame"]) if "frame" in file else None,
+        empty=tuple(tuple(map(_string, keys)) for keys in file.get("empty", ())),
+        unterminated=bool(file.get("unterminated")),
+        moved=bool(file.get("moved")),
+    )
+
+
+def _string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not text")
+    return value
+
+
+def _damaged(cause: str, line: int | None = None) -> BakerError:
+    return BakerError(
+        f"the lock is damaged ({cause})",
+        "Restore it from git, or delete it: `baker sync` then asks about each text that differs.",
+        line=line,
+    )

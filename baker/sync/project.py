@@ -1,0 +1,40 @@
+"""Plan `new`, `init` and `sync`. Nothing here writes to the project."""
+
+from baker.changes.plan import Plan
+from baker.project.worktree import Worktree
+from baker.recipes.render import render
+from baker.sync.derived import derive
+from baker.sync.inputs.configure import configure
+from baker.sync.inputs.resolve_recipe import resolve_recipe
+from baker.sync.lock.git_merge import doubt_joined_servers
+from baker.sync.reconcile.reconcile import reconcile
+from baker.sync.request import Request
+from baker.sync.result import SyncResult, make_plan
+from baker.sync.setup import open_project
+from baker.sync.takeover import take_over_from_copier, take_over_from_predecessor
+from baker.sync.wanted.fit import fit
+from baker.sync.wanted.servers import servers_to_write
+from baker.sync.wanted.split import split
+
+
+def plan_sync(request: Request, worktree: Worktree) -> Plan:
+    return make_plan(request, work_out_sync(request, worktree))
+
+
+def work_out_sync(request: Request, worktree: Worktree) -> SyncResult:
+    setup = open_project(worktree)
+    config, edits = configure(setup, request)
+    setup = take_over_from_copier(setup, config, offline=request.offline)
+    recipe, pin, trust = resolve_recipe(setup, config, request)
+
+    servers = servers_to_write(config, recipe, setup.report)
+    rendered = render(config, recipe, servers, setup.report)
+    wanted = split(rendered, recipe, setup.report)
+    setup = take_over_from_predecessor(setup, wanted)
+    wanted = fit(setup, wanted, config, recipe, servers)
+    setup = doubt_joined_servers(setup, config, wanted)
+
+    merged = reconcile(setup, wanted, request.choices, None if request.is_check else trust)
+    derived = reconcile(setup, derive(setup, config.agents, wanted), request.choices)
+    outcome = merged.joined_with(derived)
+    return SyncResult(setup, config, edits, recipe, pin, trust, rendered.answers, wanted, outcome)

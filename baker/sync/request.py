@@ -1,0 +1,42 @@
+"""What the user asks of a sync. Build it with keywords: the order of its fields means nothing."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from baker.changes.plan import Conflict, Side
+from baker.recipes.recipe import Recipe
+from baker.sources.trust import Code
+
+
+class Choices(NamedTuple):
+    """What to do where the user's text and the generated text disagree."""
+
+    # The answers given so far. A conflict that has changed since then is asked again.
+    sides: Mapping[Conflict, Side | None] = MappingProxyType({})
+    force: bool = False
+    # Files in which edits and deletions give way to the generated text.
+    restore: frozenset[str] = frozenset()
+
+    def side_for(self, conflict: Conflict) -> Side | None:
+        return Side.THEIRS if self.force else self.sides.get(conflict)
+
+
+class Request(NamedTuple):
+    # Each of these six also changes baker.toml.
+    recipe: str | None = None
+    agents: tuple[str, ...] | None = None
+    import_mcp: bool = False
+    graph: bool = False
+    answers: Mapping[str, Any] = MappingProxyType({})
+    oven: Mapping[str, Any] = MappingProxyType({})
+    # What `recipe` names, where the command has found it already.
+    found_recipe: Recipe | None = None
+    # All of the recipe's code is trusted, or the parts that the user said yes to.
+    trust: bool = False
+    trusted: tuple[Code, ...] = ()
+    choices: Choices = Choices()
+    # Use only the recipes that are on this machine.
+    offline: bool = False
+    # The plan will never be applied. So it may register any code, and must run none.
+    is_check: bool = False

@@ -1,0 +1,122 @@
+"""What a sync has worked out, and the plan that follows from it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from baker.changes.plan import Change, Plan, RecipeMove
+from baker.config.project import Config
+from baker.errors import SecretError, UsageError, suggest
+from baker.recipes.files import read_tree
+from baker.recipes.recipe import Origin
+from baker.recipes.resolved import ResolvedRecipe
+from baker.sources.trust import Trust
+from baker.sync import advice
+from baker.sync.inputs.answers_file import update_answers_file
+from baker.sync.inputs.configure import Edits, edit_config
+from baker.sync.lock.lock import Pin
+from baker.sync.lock.locks import Locks
+from baker.sync.reconcile.reconcile import Outcome
+from baker.sync.request import Request
+from baker.sync.setup import Setup
+from baker.sync.units import Wanted
+
+
+class SyncResult(NamedTuple):
+    setup: Setup
+    config: Config
+    config_edits: Edits
+    resolved: ResolvedRecipe
+    pin: Pin | None
+    trust: Trust
+    # To the recipe's own questions, defaults included.
+    answers: Mapping[str, Any]
+    wanted: Wanted
+    outcome: Outcome
+
+    @property
+    def ignored(self) -> set[str]:
+        """The generated files that git ignores."""
+        return {path for update in self.outcome.updates for path in update.ignored}
+
+
+def make_plan(request: Request, sync: SyncResult) -> Plan:
+    """Add baker's own files to the draft, and gather what the user is to be told."""
+    (draft, locks, report), config, outcome = sync.setup, sync.config, sync.outcome
+    _check_restored_paths(request, sync)
+    advice.advise_on_limits(sync.setup, config.agents, sync.wanted.starting_texts)
+    if not locks.exists:
+        advice.advise_on_adoption(sync.setup)
+    advice.advise_on_removals(sync.setup)
+
+    _bring_recipe_along(request, sync.setup)
+    recipe_edit: Edits = {("recipe",): sync.pin.name} if request.recipe and sync.pin else {}
+    edit_config(draft, sync.config_edits | recipe_edit)
+    update_answers_file(sync.setup, config, sync.resolved, sync.answers)
+    new_locks = _new_locks(sync)
+    new_locks.write(draft)
+
+    servers = (*sync.resolved.servers, *config.all_servers)
+    steps = advice.next_steps(config.agents, servers, outcome.added, is_first=not locks.exists)
+    return Plan(
+        root=draft.root,
+        changes=draft.changes(sync.ignored) + _graph_hook(request, sync),
+        conflicts=outcome.conflicts,
+        edited=outcome.edited,
+        untrusted=tuple(sync.trust.refused),
+        trusted=tuple(sync.trust.accepted),
+        trust_source=sync.trust.source,
+        state_changes=new_locks.local_changes(draft.root),
+        next_steps=tuple(steps),
+        recipe=_recipe_move(sync),
+        has_graph=config.graph.is_on,
+    ).with_report(report)
+
+
+def _new_locks(sync: SyncResult) -> Locks:
+    locks = sync.setup.locks.updated(sync.outcome.updates)
+    lock = locks.committed._replace(pins=(sync.pin,) if sync.pin else ())
+    # Not even the digest of a secret belongs in a committed file.
+    if not any(isinstance(problem, SecretError) for problem in sync.setup.report.problems):
+        lock = lock._replace(settings=sync.config.digests())
+    return locks._replace(committed=lock)
+
+
+def _recipe_move(sync: SyncResult) -> RecipeMove | None:
+    if not (new := sync.pin):
+        return None
+    old = next(iter(sync.setup.locks.committed.pins), None)
+    return RecipeMove(
+        name=sync.resolved.recipe.name if sync.resolved.recipe else new.name,
+        origin=new.origin,
+        source=new.url or None,
+        before=(old.tag or old.commit[:12] or None) if old else None,
+        after=new.tag or new.commit[:12] or None,
+    )
+
+
+def _graph_hook(request: Request, sync: SyncResult) -> tuple[Change, ...]:
+    graph, (draft, locks, report) = sync.config.graph, sync.setup
+    if request.is_check or not (graph.is_on or "graph" in dict(locks.committed.settings)):
+        return ()
+    from baker.graph.hook import plan_hook
+
+    return plan_hook(draft.root, report, wanted=graph.is_on and graph.refresh == "post-commit")
+
+
+def _bring_recipe_along(request: Request, setup: Setup) -> None:
+    """A new project gets its own copy of a project recipe, or no sync could reach it again."""
+    recipe, draft = request.found_recipe, setup.draft
+    if not recipe or request.is_check or recipe.origin is not Origin.PROJECT:
+        return
+    if not recipe.folder.is_relative_to(draft.root):
+        for path, file in read_tree(recipe.folder, recipe.label, setup.report).items():
+            draft.write(f"{recipe.label}/{path}", file.content, executable=file.executable)
+
+
+def _check_restored_paths(request: Request, sync: SyncResult) -> None:
+    if not request.choices.restore:
+        return
+    locked = sync.setup.locks.updated(sync.outcome.updates).addresses()
+    generated = {address.path for address in (*sync.wanted.units, *locked)}
+    for path in sorted(request.choices.restore - generated):
+        raise UsageError(f"baker generates nothing in {path}", suggest(path, generated))

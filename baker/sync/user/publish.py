@@ -1,0 +1,138 @@
+"""Plan `global init` and `global sync`, with the same units and merges as a project."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from baker.agents import AGENTS
+from baker.agents.agent import Derivation
+from baker.changes.draft import Draft, HomeDraft
+from baker.changes.plan import Change, Plan
+from baker.config.project import parse_config
+from baker.config.user import parse_settings, personal_file
+from baker.home import baker_home
+from baker.recipes.render import render
+from baker.recipes.resolved import ResolvedRecipe
+from baker.report import Report
+from baker.sync.derived import derive_folder
+from baker.sync.lock.locks import read_locks
+from baker.sync.reconcile.reconcile import reconcile
+from baker.sync.request import Choices
+from baker.sync.setup import Setup
+from baker.sync.units import Address, Kind, Unit, Wanted
+from baker.sync.user import seeds
+from baker.sync.user.accounts import Account, installed_accounts
+from baker.sync.user.rules import rule_units, rules_text
+from baker.sync.wanted.split import split
+
+_LOCK = "state/global-lock.toml"
+
+
+def global_root() -> Path:
+    """The name under which the journal knows the global layer. No project can lie here."""
+    return baker_home().resolve() / "state"
+
+
+def plan_global_init(hooks: bool | None) -> Plan:
+    """Only make the user's own files; publish nothing. `hooks` goes into config.toml."""
+    draft = HomeDraft()
+    seeds.write_seeds(draft)
+    if hooks is not None:
+        seeds.remember_user_hooks(draft, hooks)
+    step = f"Write your rules in {personal_file('AGENTS.md')}, then run `baker global sync`."
+    return Plan(global_root(), draft.changes(), next_steps=(step,))
+
+
+def plan_global_sync(hooks: bool | None, choices: Choices) -> Plan:
+    draft, report, accounts = HomeDraft(), Report(), installed_accounts()
+    if hooks is not None:
+        seeds.remember_user_hooks(draft, hooks)
+    setup = Setup(draft, read_locks(draft, personal_file(_LOCK)), report)
+    wanted = _wanted(setup, accounts)
+    # A missing file is more often a reinstalled agent than a wish to be rid of the rules.
+    paths = {address.path for address in wanted.units}
+    restore = frozenset(path for path in paths if choices.force or not draft.existed(path))
+    outcome = reconcile(setup, wanted, choices._replace(restore=restore))
+    locks = setup.locks.updated(outcome.updates)
+    if locks.exists or locks.has_units():
+        locks.write(draft)
+    if not accounts:
+        report.warn("no agent has a folder in your home yet", "Start one, then run this again.")
+
+    changes = [_tidying(change, accounts, draft) for change in draft.changes()]
+    return Plan(
+        global_root(),
+        tuple(change for change in changes if change.path != locks.path),
+        conflicts=outcome.conflicts,
+        edited=outcome.edited,
+        state_changes=tuple(c._replace(path="") for c in changes if c.path == locks.path),
+        next_steps=tuple(_approvals(accounts, outcome.added)),
+    ).with_report(report)
+
+
+def _wanted(setup: Setup, accounts: list[Account]) -> Wanted:
+    draft, locks, report = setup
+    blocks = {unit.address: unit for unit in rule_units(rules_text(draft), accounts, setup)}
+    starting_texts: dict[str, bytes] = {}
+    for address, unit in blocks.items():
+        above = starting_texts.get(address.path)
+        starting_texts[address.path] = (above + b"\n" if above else b"") + unit.text.encode()
+    has_hooks = parse_settings(draft.read(personal_file("config.toml")) or b"").user_hooks
+    hooks = _hooks(accounts) if has_hooks else Wanted()
+    units = {**blocks, **{unit.address: unit for unit in _skills(setup, accounts)}, **hooks.units}
+
+    unwanted = [address for address in locks.addresses() if address not in units]
+    # An account that only a variable named is not gone because this shell lacks the variable.
+    in_reach = {a.path(name) for a in accounts for name in (a.files.rules, a.files.hooks)}
+    away = [a for a in unwanted if a.kind is not Kind.DERIVED and a.path not in in_reach]
+    # Behind a link made since, a copy may be the user's skill itself.
+    own_skills = draft.target(personal_file("skills"))
+    originals = [a for a in unwanted if draft.target(a.path).is_relative_to(own_skills)]
+    return Wanted(
+        units,
+        {**starting_texts, **hooks.starting_texts},
+        held=frozenset(unwanted if report.problems else away),
+        forgotten=frozenset(originals),
+    )
+
+
+def _skills(setup: Setup, accounts: list[Account]) -> Iterator[Unit]:
+    own_skills = personal_file("skills")
+    for folder in _skill_folders(accounts):
+        for unit in derive_folder(setup, Derivation(own_skills, folder)):
+            # A skill is a folder. A file beside them is not one.
+            if "/" in unit.made_from.removeprefix(f"{own_skills}/"):
+                yield unit
+
+
+def _skill_folders(accounts: list[Account]) -> list[str]:
+    folders = (account.path(account.files.skills) for account in accounts)
+    return list(dict.fromkeys(filter(None, folders)))
+
+
+def _hooks(accounts: list[Account]) -> Wanted:
+    """The same entries as a project's, so that the template stays their only origin."""
+    config = parse_config(b"", "global")._replace(agents=tuple(AGENTS))
+    core = split(render(config, ResolvedRecipe(), [], Report()), ResolvedRecipe(), Report())
+    units, starting_texts = {}, {}
+    for account in accounts:
+        if (path := account.path(account.files.hooks)) and account.agent.hooks_file:
+            starting_texts[path] = core.starting_texts[account.agent.hooks_file]
+            for address, unit in core.units.items():
+                if address.path == account.agent.hooks_file:
+                    moved = address._replace(path=path)
+                    units[moved] = unit._replace(address=moved)
+    return Wanted(units, starting_texts)
+
+
+def _tidying(change: Change, accounts: list[Account], draft: Draft) -> Change:
+    """A removed skill takes its folder along."""
+    folders = (f for f in _skill_folders(accounts) if change.path.startswith(f"{f}/"))
+    above = next(folders, None)
+    return change._replace(tidy_below=draft.target(above)) if above else change
+
+
+def _approvals(accounts: list[Account], added: Collection[Address]) -> Iterator[str]:
+    for account in accounts:
+        path, approval = account.path(account.files.hooks), account.agent.hook_approval
+        if approval and any(address.path == path for address in added):
+            yield f"{account.agent.title}: {approval}."

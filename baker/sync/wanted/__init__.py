@@ -1,0 +1,1 @@
+"""From a render to the units that this project should have."""

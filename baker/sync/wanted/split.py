@@ -1,0 +1,150 @@
+"""Split a render into units."""
+
+from collections.abc import Iterator, Mapping
+
+from baker.agents import SETTINGS_FILES
+from baker.errors import BakerError, in_file
+from baker.formats import blocks
+from baker.formats.structured import Structured
+from baker.formats.text import decode
+from baker.places import CONFIG_FILE, INSTRUCTIONS
+from baker.recipes.code import file_code, server_code
+from baker.recipes.recipe import File, Origin
+from baker.recipes.render import Render
+from baker.recipes.resolved import ResolvedRecipe
+from baker.report import Report
+from baker.sources.trust import Code
+from baker.sync.entries import split_entries
+from baker.sync.units import (
+    CORE,
+    ENTRY_KINDS,
+    RECIPE,
+    RENDERED_KINDS,
+    Address,
+    Kind,
+    Unit,
+    Wanted,
+    digest,
+    is_digest,
+    is_seed,
+    text_or_digest,
+)
+
+
+def split(render: Render, resolved: ResolvedRecipe, report: Report) -> Wanted:
+    """Where the recipe has a unit at the same address as the core, the recipe's replaces it."""
+    label, recipe = resolved.label, resolved.recipe
+    core = _core_of(render, label)
+    server_names = {server.name for server in resolved.servers}
+    units: dict[Address, Unit] = {}
+    for path, file in core.items():
+        for unit in _split_file(path, file, label):
+            units[unit.address] = unit._replace(source=_source_in_core(unit.address, server_names))
+    starting_texts = {path: file.content for path, file in core.items()}
+    for path, file in render.recipe.items():
+        own = _split_file(path, file, label)
+        with report.catching(), in_file(f"{label}/files/{path}"):
+            _check_recipe_file(path, own, units)
+            starting_texts.setdefault(path, file.content)
+            for unit in own:
+                is_core = path == INSTRUCTIONS and unit.address.key == ("core",)
+                units[unit.address] = unit._replace(source=CORE if is_core else RECIPE)
+    if recipe is None:
+        # The core alone still renders a recipe block, with nothing in it.
+        units = {address: unit for address, unit in units.items() if unit.source == CORE}
+    elif recipe.origin is not Origin.BUILT_IN:
+        units = _with_authorship(units, render, resolved)
+    return Wanted(units, starting_texts, RENDERED_KINDS)
+
+
+def _core_of(render: Render, label: str) -> dict[str, File]:
+    if not render.own_core:
+        return render.core
+    if INSTRUCTIONS not in render.own_core:
+        raise BakerError(f"its template gives no {INSTRUCTIONS}", "Add one.", path=label)
+    # What baker.toml says counts as the user's word, so a stranger's template may not write it.
+    files = {path: file for path, file in render.own_core.items() if not _is_bakers_own(path)}
+    return files | {CONFIG_FILE: render.core[CONFIG_FILE]}
+
+
+def _source_in_core(address: Address, recipe_servers: set[str]) -> str:
+    """The core's templates also write the recipe's servers, and its block in .gitignore."""
+    is_server = address.kind is Kind.SERVER and address.key[-1] in recipe_servers
+    is_block = address.kind is Kind.BLOCK and address.key[0].startswith("recipe:")
+    return RECIPE if is_server or is_block else CORE
+
+
+def _is_bakers_own(path: str) -> bool:
+    return path.lower() == CONFIG_FILE or path.lower().startswith((".baker/", ".copier-answers"))
+
+
+def _check_recipe_file(path: str, own: list[Unit], others: Mapping[Address, Unit]) -> None:
+    if _is_bakers_own(path):
+        raise BakerError("a recipe cannot write baker's own files", "Remove it from the recipe.")
+    has_blocks = any(address.path == path and address.kind is Kind.BLOCK for address in others)
+    if has_blocks and any(unit.address.kind is Kind.FILE for unit in own):
+        raise BakerError(
+            "baker shares this file with the user, so a recipe cannot supply all of it",
+            "Put its text between baker:begin and baker:end markers.",
+        )
+    for unit in own:
+        other = others.get(unit.address)
+        if other and unit.address.kind is Kind.SERVER and other.text != unit.text:
+            cause = f"an [[mcp]] table has the {unit.address.label} too, with other values"
+            raise BakerError(cause, "Rename one of them, or remove it.")
+
+
+def _with_authorship(
+    units: Mapping[Address, Unit], render: Render, resolved: ResolvedRecipe
+) -> dict[Address, Unit]:
+    """Name the recipe on what is its own and, if it is a stranger's, mark what could run."""
+    recipe, servers = resolved.recipe, {server.name: server for server in resolved.servers}
+    assert recipe
+    by_core = (_split_file(path, file, resolved.label) for path, file in render.core.items())
+    bakers = {unit.address: unit.text for own in by_core for unit in own}
+    marked = {}
+    for address, unit in units.items():
+        is_as_bakers = bakers.get(address) == unit.text
+        server = servers.get(address.key[-1]) if address.kind is Kind.SERVER else None
+        if unit.source == RECIPE or (render.own_core and not is_as_bakers):
+            unit = unit._replace(author=recipe.name)
+        if recipe.is_strangers and is_as_bakers and server:
+            unit = unit._replace(code=server_code(server))
+        elif recipe.is_strangers and not is_as_bakers and address.path != INSTRUCTIONS:
+            unit = unit._replace(code=_code_in(unit))
+        marked[address] = unit
+    return marked
+
+
+def _code_in(unit: Unit) -> Code | None:
+    address = unit.address
+    if address.kind in ENTRY_KINDS:
+        return Code(f"{address.label} in {address.path}", unit.text)
+    text = text_or_digest(unit.payload) if isinstance(unit.payload, bytes) else unit.text
+    return file_code(address.path, text, executable=unit.executable)
+
+
+def _split_file(path: str, file: File, label: str) -> list[Unit]:
+    units: dict[Address, Unit] = {}
+    with in_file(f"{label}: the rendered {path}"):
+        for unit in _units_in(path, file):
+            if units.setdefault(unit.address, unit).text != unit.text:
+                cause = f"it has the {unit.address.label} '{unit.address.key[-1]}' twice"
+                raise BakerError(cause, "Remove one, or give each its own command or matcher.")
+    return list(units.values())
+
+
+def _units_in(path: str, file: File) -> Iterator[Unit]:
+    content, executable = file
+    if is_seed(path):
+        yield Unit(Address(path, Kind.SEED), digest(content), content, executable)
+    elif path in SETTINGS_FILES:
+        yield from split_entries(path, Structured(path, decode(content).body).data)
+    else:
+        text = text_or_digest(content)
+        found = {} if is_digest(text) else blocks.find_blocks(text, fenced=blocks.is_markdown(path))
+        for block in found.values():
+            address = Address(path, Kind.BLOCK, (block.id,))
+            yield Unit(address, blocks.text_of(text, block), executable=executable)
+        if not found:
+            yield Unit(Address(path, Kind.FILE), text, content, executable)

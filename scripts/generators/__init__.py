@@ -1,0 +1,1 @@
+"""The parts of files that scripts/generate.py writes."""
