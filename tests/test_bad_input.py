@@ -159,3 +159,43 @@ def test_a_damaged_lock_changes_nothing(ready, lock):
 def test_a_mistake_in_a_recipe_is_named(project, team, files, message):
     team.write(files)
     assert f"recipes/team/{message}" in project.baker("init", "-y", "-r", "team", status=1)
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        '[oven]\nproject = "APP"\n[oven.hooks]\nafter_create = "npm install"',
+        '[oven]\nproject = "APP"\nhooks = { after_create = "npm install" }',
+        '[facts]\nrecipe = "x"\nhooks = "none"',
+        '[answers]\nagents = "many"',
+    ],
+)
+def test_a_sections_own_key_may_have_the_name_of_a_setting(ready, section):
+    ready.append("baker.toml", f"\n{section}\n")
+    ready.baker("sync", "-y")
+    ready.assert_settled()
+    ready.baker("doctor", "--strict")
+    ready.baker("agents")
+    ready.baker("checkpoint", "--quiet")
+    assert ready.has(".baker/checkpoints")
+
+
+@pytest.mark.parametrize(
+    ("section", "status", "message"),
+    [("oven", 1, "'hooks' is inside [oven] here"), ("facts", 0, "move it above [facts]")],
+)
+def test_a_setting_typed_below_such_a_section_is_still_named(ready, section, status, message):
+    ready.append("baker.toml", f'\n[{section}]\nhooks = "none"\n')
+    assert message in ready.baker("sync", "-y", status=status)
+
+
+def test_replacing_the_only_entry_of_a_crlf_file_keeps_its_line_ends(ready):
+    ready.add_server("old")
+    ready.baker("sync", "-y")
+    paths = (".codex/config.toml", ".mcp.json")
+    ready.write({path: ready.read(path).replace("\n", "\r\n") for path in paths})
+    ready.edit("baker.toml", '"old"', '"new"')
+    ready.baker("sync", "-y")
+    for path in paths:
+        assert "new" in ready.read(path)
+        assert "\n" not in ready.read(path).replace("\r\n", "")

@@ -1,3 +1,6 @@
+from baker.cli.main import main
+from baker.formats.structured import Structured
+
 MINE = {
     "CLAUDE.md": "\ufeffMy rules.\r\nNo final newline",
     ".codex/config.toml": 'model = "mine"\n',
@@ -93,3 +96,55 @@ def test_an_eject_that_meets_a_broken_file_can_be_finished_later(ready):
     ready.append("CLAUDE.md", "<!-- baker:end bridge -->\n")
     ready.baker("eject", "-y")
     assert all(path.startswith("memory") for path in ready.snapshot())
+
+
+def test_undo_keeps_a_seed_that_was_edited_since(ready):
+    ready.write({"memory/hot.md": "# Goal\nShip it.\n"})
+    assert "memory/hot.md has been edited since, so it stays" in ready.baker("undo", "-y")
+    assert set(ready.snapshot()) == {"memory", "memory/hot.md"}
+    assert ready.read("memory/hot.md") == "# Goal\nShip it.\n"
+
+
+def test_undo_keeps_personal_rules_that_were_written_since(outside, home):
+    outside.baker("global", "init", "-y")
+    (home / ".baker/AGENTS.md").write_text("My rule.\n")
+    outside.baker("global", "undo", "-y")
+    assert (home / ".baker/AGENTS.md").read_text() == "My rule.\n"
+    assert not (home / ".baker/config.toml").exists()
+
+
+def test_undo_does_not_unlist_a_note_that_was_edited_since(ready):
+    ready.baker("memory", "add", "Deploys need a tag")
+    ready.append("memory/lessons/deploys-need-a-tag.md", "And a changelog.\n")
+    before = ready.snapshot()
+    ready.baker("undo", "-y", status=1)
+    assert ready.snapshot() == before
+
+
+def test_the_journal_keeps_the_newest_fifty_applies(ready, capsys):
+    def baker(*arguments):
+        assert main(["-C", str(ready.root), *arguments]) == 0
+        return capsys.readouterr().out
+
+    for number in range(51):
+        baker("memory", "add", f"Lesson number {number} holds")
+    outputs = [baker("undo", "-y") for _ in range(51)]
+    assert ["Older changes are gone" in output for output in outputs[:50]] == [False] * 49 + [True]
+    assert "Nothing to undo: baker keeps the newest 50" in outputs[50]
+    notes = [path.name for path in (ready / "memory/lessons").glob("*.md")]
+    assert notes == ["lesson-number-0-holds.md"]
+
+
+def test_many_servers_come_and_go_between_the_users_own(project):
+    mine = '{\n  "mcpServers": {\n    "own": { "command": "x" } // Mine.\n  }\n}\n'
+    project.write({".mcp.json": mine, ".codex/config.toml": 'model = "x"\r\n', "baker.toml": ""})
+    for number in range(30):
+        project.add_server(f"server-{number}")
+    project.baker("sync", "-y")
+    project.edit(".mcp.json", '"server-9": {', '"server-9": {\n      "timeout": 1,')
+    project.baker("eject", "-y")
+    assert project.read(".codex/config.toml") == 'model = "x"\r\n'
+    assert set(Structured("a.json", project.read(".mcp.json")).data["mcpServers"]) == {
+        "own",
+        "server-9",
+    }

@@ -1,0 +1,152 @@
+"""A change of layout alone is no edit, and generated files need none."""
+
+import subprocess
+
+import mdformat
+import pytest
+from helpers import REPOSITORY
+
+from baker.agents import AGENTS
+
+RECIPES = sorted(path.parent.name for path in REPOSITORY.glob("recipes/*/recipe.toml"))
+SKILL = """\
+---
+name: mine
+description: 'My own skill.'
+---
+Steps
+=====
+* Read __all__ of it.
+* Then *act*.
+"""
+SERVERS = """
+[[mcp]]
+name = "short"
+command = "x"
+args = ["a", "${B}"]
+
+[[mcp]]
+name = "long"
+command = "x"
+args = ["--a-long-option-that-takes-room", "--another-long-option-that-takes-more-room"]
+"""
+
+
+def run_mdformat(project):
+    for path in project.root.rglob("*.md"):
+        mdformat.file(path, options={"wrap": 60})
+
+
+def run_prettier(project, *options):
+    result = subprocess.run(
+        ["prettier", *options, "."], cwd=project.root, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def rewrap_with_prettier(project):
+    project.write({".prettierignore": "*.js\n"})
+    style = ["--prose-wrap=always", "--print-width=50", "--tab-width=4"]
+    run_prettier(project, "--write", "--embedded-language-formatting=off", *style)
+    (project / ".prettierignore").unlink()
+
+
+@pytest.fixture(
+    params=[run_mdformat, pytest.param(rewrap_with_prettier, marks=pytest.mark.needs("prettier"))]
+)
+def formatted(request, project):
+    project.write({"package.json": {}, ".agents/skills/mine/SKILL.md": SKILL})
+    project.baker("init", "-y")
+    before = project.read("AGENTS.md")
+    request.param(project)
+    assert project.read("AGENTS.md") != before
+    return project
+
+
+def test_a_formatted_project_has_no_drift_and_no_edits(formatted):
+    formatted.assert_settled()
+    assert formatted.baker_json("sync", "-n")["edited"] == []
+
+
+def test_a_formatted_recipe_is_replaced_whole(formatted):
+    formatted.baker("sync", "-y", "-r", "python")
+    assert "Node.js" not in formatted.read("AGENTS.md")
+    assert not formatted.has(".agents/skills/node-dependency")
+    assert not formatted.has(".claude/skills/node-dependency")
+
+
+def test_a_formatted_project_is_ejected_whole(formatted):
+    formatted.baker("eject", "-y")
+    files = {path for path, (content, _) in formatted.snapshot().items() if content is not None}
+    left = {path for path in files if not path.startswith("memory/")}
+    assert left == {"package.json", ".agents/skills/mine/SKILL.md"}
+
+
+def test_a_skill_that_is_edited_after_formatting_reaches_its_copy(formatted):
+    formatted.append(".agents/skills/mine/SKILL.md", "\nOne more step.\n")
+    formatted.baker("sync", "-y")
+    assert formatted.read(".claude/skills/mine/SKILL.md").endswith("One more step.\n")
+
+
+def test_formatting_only_the_shared_skills_is_no_drift(ready):
+    ready.edit(".agents/skills/ingest/SKILL.md", "\n# Ingest a source\n", "\nIngest a source\n===\n")
+    ready.assert_settled()
+
+
+def test_an_edit_survives_beside_formatting_and_an_update(project, team):
+    project.baker("init", "-y", "-r", "team")
+    for old in ("- Use tabs.", "- Write tests.", "- Keep commits small."):
+        project.edit("AGENTS.md", old, old.replace("- ", "*   ").replace("small", "tiny"))
+    team.edit("agents.md", "Use tabs.", "Use spaces.")
+    project.baker("sync", "-y")
+    assert "Use spaces." in project.read("AGENTS.md")
+    assert "Keep commits tiny." in project.read("AGENTS.md")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "edited"),
+    [
+        ("a.md", "- a\n- b\n", "- a\n  - b\n"),
+        ("a.md", "```\nif a:\n    b\n```\n", "```\nif a:\n  b\n```\n"),
+        ("a.md", "Run `a  b`.\n", "Run `a b`.\n"),
+        ("a.md", "Keep a > b.\n", "Keep a >= b.\n"),
+        ("a.md", "Wait 5 s.\n", "Wait 50 s.\n"),
+        ("a.md", "Never.\n", "**Never.**\n"),
+        ("a.md", "## Rules\n", "### Rules\n"),
+        ("a.md", "---\na:\n  b: c\n---\n", "---\na:\nb: c\n---\n"),
+        ("a.json", '{"a": 1}\n', '{"a": 1} // !\n'),
+        ("a.json", '{"a": 1, "b": 1}\n', '{"b": 1, "a": 1}\n'),
+        ("a.yml", "python: 3.10\n", "python: 3.1\n"),
+        ("a.yml", "a: 1\n", 'a: "1"\n'),
+        ("a.toml", "a = 1\n", "a = 1  # 2\n"),
+        ("a.py", "a = 1\n", "a  =  1\n"),
+    ],
+)
+def test_a_small_edit_is_not_taken_for_layout(project, team, path, text, edited):
+    team.write({f"files/{path}": text})
+    project.baker("init", "-y", "-r", "team")
+    project.write({path: edited})
+    project.baker("eject", "-y")
+    assert project.read(path) == edited
+
+
+def test_reformatted_settings_files_take_an_update(project, team):
+    team.write({"files/a.json": '{"a": [1, 2]}\n', "files/a.yml": "a: ['x']  # Why.\n"})
+    project.baker("init", "-y", "-r", "team")
+    project.write({"a.json": '{\n\t"a": [1,2]\n}\n', "a.yml": 'a:\n  - "x" # Why.\n'})
+    team.write({"files/a.json": '{"a": [3]}\n', "files/a.yml": "a: [y]\n"})
+    project.baker("sync", "-y")
+    assert (project.json("a.json"), project.read("a.yml")) == ({"a": [3]}, "a: [y]\n")
+
+
+@pytest.mark.needs("prettier")
+def test_all_that_baker_generates_passes_prettier(outside):
+    for recipe in RECIPES:
+        outside.baker("new", recipe, "--bare", "--no-git", "-r", recipe, "--agents", ",".join(AGENTS))
+    outside.append("node/baker.toml", SERVERS + '\n[oven]\nproject = "APP"\n')
+    outside.write({"node/package.json": '{ "scripts": { "test": "x" } }\n', "node/yarn.lock": ""})
+    outside.baker("sync", "-y", cwd="node")
+    outside.baker("memory", "add", "Deploys need a tag", "Push one.", "--tag", "a,b", cwd="node")
+    outside.baker("memory", "add", "We chose queues", "-t", "decision", cwd="node")
+    outside.baker("memory", "add", "Tests need a database", cwd="node")
+    run_prettier(outside, "--check")
