@@ -3,6 +3,7 @@
 import os
 
 CONFIG_FILE = "baker.toml"
+LOCK_FILE = ".baker/lock.toml"
 INSTRUCTIONS = "AGENTS.md"
 SKILLS = ".agents/skills"
 # Git sets these for its hooks; inherited, they would point baker's calls at another index.

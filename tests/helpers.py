@@ -101,9 +101,11 @@ class Project(Folder):
         self.append("baker.toml", f'\n[[mcp]]\nname = "{name}"\n{lines}\n')
 
     def block(self, block_id, path="AGENTS.md"):
-        """The text between a block's markers."""
+        """The text between a block's markers, without the blank lines next to them."""
         after_begin = self.read(path).split(f"baker:begin {block_id}")[1].partition("\n")[2]
-        return after_begin.split(f"baker:end {block_id}")[0].rpartition("\n")[0] + "\n"
+        return (
+            after_begin.split(f"baker:end {block_id}")[0].rpartition("\n")[0].strip("\r\n") + "\n"
+        )
 
     def assert_settled(self):
         before = self.snapshot()

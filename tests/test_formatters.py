@@ -89,7 +89,9 @@ def test_a_skill_that_is_edited_after_formatting_reaches_its_copy(formatted):
 
 
 def test_formatting_only_the_shared_skills_is_no_drift(ready):
-    ready.edit(".agents/skills/ingest/SKILL.md", "\n# Ingest a source\n", "\nIngest a source\n===\n")
+    ready.edit(
+        ".agents/skills/ingest/SKILL.md", "\n# Ingest a source\n", "\nIngest a source\n===\n"
+    )
     ready.assert_settled()
 
 
@@ -142,9 +144,11 @@ def test_reformatted_settings_files_take_an_update(project, team):
 @pytest.mark.needs("prettier")
 def test_all_that_baker_generates_passes_prettier(outside):
     for recipe in RECIPES:
-        outside.baker("new", recipe, "--bare", "--no-git", "-r", recipe, "--agents", ",".join(AGENTS))
+        outside.baker(
+            "new", recipe, "--bare", "--no-git", "-r", recipe, "--agents", ",".join(AGENTS)
+        )
     outside.append("node/baker.toml", SERVERS + '\n[oven]\nproject = "APP"\n')
-    outside.write({"node/package.json": '{ "scripts": { "test": "x" } }\n', "node/yarn.lock": ""})
+    outside.write({"node/package.json": {"scripts": {"test": "x"}}, "node/yarn.lock": ""})
     outside.baker("sync", "-y", cwd="node")
     outside.baker("memory", "add", "Deploys need a tag", "Push one.", "--tag", "a,b", cwd="node")
     outside.baker("memory", "add", "We chose queues", "-t", "decision", cwd="node")

@@ -31,7 +31,9 @@ def test_a_damaged_repository_is_refused(private, damage):
 
 
 def test_a_failure_to_say_what_is_ignored_stops_the_move(private, tmp_path):
-    script = f'case "$*" in *check-ignore*--stdin*) exit 128;; esac; exec {shutil.which("git")} "$@"'
+    script = (
+        f'case "$*" in *check-ignore*--stdin*) exit 128;; esac; exec {shutil.which("git")} "$@"'
+    )
     private.write({"README.md": "Hello.\n"})
     before = private.snapshot()
     private.baker("init", "-y", env=stand_in(tmp_path / "bin", "git", script), status=1)

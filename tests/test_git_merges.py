@@ -1,4 +1,4 @@
-"""What a branch brought is not lost when a conflict in a generated file is settled with one side."""
+"""What a branch brought survives when a conflict in a generated file is settled with one side."""
 
 import pytest
 

@@ -207,3 +207,4 @@ def test_from_new_to_eject(outside, place, recipe):
         assert after[path] == before[path]
     assert app.git("grep", "-l", "-e", "baker:begin", "-e", "baker checkpoint", check=False) == ""
     assert not any(map(app.has, (".baker/lock.toml", ".mcp.json", ".git/hooks/post-commit")))
+    assert app.baker_json("list") == {"projects": []}

@@ -84,3 +84,18 @@ def test_bash_completes_commands_and_flags(outside, line, word):
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_other_shells_get_a_script(outside, shell):
     assert "import-mcp" in outside.baker("completion", shell)
+
+
+def test_an_ejected_project_is_not_set_up_again_by_syncing_all(ready):
+    ready.add_server()
+    ready.baker("sync", "-y")
+    ready.baker("eject", "-y")
+    before = ready.snapshot()
+    ready.baker("sync", "--all", "-y")
+    assert ready.has("baker.toml")
+    assert ready.snapshot() == before
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "tcsh", "powershell"])
+def test_every_shell_gets_a_completion_script(outside, shell):
+    assert "handoff" in outside.baker("completion", shell)

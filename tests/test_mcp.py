@@ -148,7 +148,7 @@ def test_entries_are_compared_as_values_and_never_merged_by_line(ready):
     ready.assert_settled()
     ready.edit("baker.toml", "docs-server", "new-server")
     output = ready.baker("sync", "-y", status=1)
-    assert ".cursor/mcp.json:2: you and baker both changed the server docs" in output
+    assert ".cursor/mcp.json:3: you and baker both changed the server docs" in output
     assert ready.json(".mcp.json")["mcpServers"]["docs"]["command"] == "new-server"
     assert ready.json(".cursor/mcp.json")["mcpServers"]["docs"]["command"] == "docs-server"
 

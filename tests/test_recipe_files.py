@@ -169,7 +169,7 @@ def test_a_conflict_names_the_recipe_and_the_line_of_each_clash(project, team):
     assert f"AGENTS.md:{expected[0]}: you and the recipe 'team' both changed" in output
     assert "team's:" in output and "to take team's" in output
     [conflict] = project.baker_json("sync", "-n", status=1)["conflicts"]
-    assert [side["line"] for side in conflict["sides"]] == expected
+    assert conflict["lines"] == expected
 
 
 def test_a_conflict_in_a_settings_file_has_the_line_of_its_entry(ready):

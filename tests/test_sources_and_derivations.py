@@ -48,7 +48,9 @@ def test_units_of_another_source_outlast_a_change_of_recipe_and_go_with_an_eject
 
 def test_a_derivation_can_rename_translate_and_decline(ready):
     def sync(*flags, status=0):
-        return ready.baker("sync", *flags, command=[sys.executable, "-c", WITH_RULES], status=status)
+        return ready.baker(
+            "sync", *flags, command=[sys.executable, "-c", WITH_RULES], status=status
+        )
 
     ready.write({".agents/rules/a.md": "one\n", ".agents/rules/b.md": "odd\n"})
     assert "gets nothing from .agents/rules/b.md: it is odd" in sync("-y")

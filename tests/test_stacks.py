@@ -144,7 +144,8 @@ def test_go_gets_a_module_and_a_first_file(outside, home):
 
 
 def test_the_engine_names_no_stack():
-    sources = "".join(path.read_text() for path in REPOSITORY.glob("baker/scaffold/**/*.py"))
-    assert (
-        re.findall(r"(?i)laravel|django|next\.?js|\brails|\brust\b|\bnode|go\.mod", sources) == []
-    )
+    packages = ("changes", "config", "copier_runner", "recipes", "sources", "sync")
+    files = [path for name in packages for path in REPOSITORY.glob(f"baker/{name}/**/*.py")]
+    stacks = r"(?i)laravel|django|next\.?js|\brails|\brust\b|\bnode|go\.mod"
+    assert files
+    assert [path.name for path in files if re.search(stacks, path.read_text())] == []

@@ -62,7 +62,7 @@ def test_changes_on_both_sides_merge_in_a_dirty_crlf_tree(app, team):
     team.edit("skills/deploy/SKILL.md", "five", "FIVE")
     assert "merge your edits" in app.baker("sync", "-y")
     lines = ["## Rules", "- Use tabs, width 4.", "- Write tests first.", "- Keep commits small."]
-    merged = "\r\n".join(["<!-- baker:begin recipe:team@2 -->", *lines, "- Mine.", "- Theirs."])
+    merged = "\r\n".join(["<!-- baker:begin recipe:team@2 -->\r\n", *lines, "- Mine.", "- Theirs."])
     assert merged in app.read("AGENTS.md")
     assert app.read(SKILL) == "\ufeffONE\r\ntwo\r\nthree\r\nfour\r\nFIVE\r\n"
     assert app.read(".claude/skills/deploy/SKILL.md") == app.read(SKILL)
@@ -81,7 +81,7 @@ def conflicted(app, team):
 def test_a_conflict_keeps_the_users_text_and_shows_both_sides(conflicted):
     mine = conflicted.read("AGENTS.md")
     output = conflicted.baker("sync", "-y", status=1)
-    assert "AGENTS.md:6: you and baker both changed the recipe:team block" in output
+    assert "AGENTS.md:10: you and the recipe 'team' both changed the recipe:team block" in output
     assert output.index("| - Use my tabs.") < output.index("| - Use their spaces.")
     assert conflicted.read("AGENTS.md") == mine
     assert "FIVE" in conflicted.read(SKILL)
@@ -222,7 +222,7 @@ def test_a_useless_cache_costs_only_time(ready, home, damage):
     cache.unlink()
     if damage == "corrupt":
         ready.baker("sync", "--check")
-        next(cache.iterdir()).write_text("{")
+        next(cache.glob("renders/*")).write_text("{")
     else:
         cache.write_text("not a folder")
     assert "Up to date" in ready.baker("sync", "--check")

@@ -136,7 +136,7 @@ def test_two_synced_branches_merge_and_the_next_sync_repairs_the_lock(project, s
     project.write({".python-version": "3.14\n"})
     project.baker("sync", "--check", status=1)
     project.baker("sync", "-y")
-    assert project.toml(".baker/lock.toml")["format"] == 1
+    assert project.toml(".baker/lock.toml")["format"] == 2
     assert "Python 3.14" in project.block("recipe:python")
     assert set(project.json(".mcp.json")["mcpServers"]) == {"left", "right"}
     assert project.read(".claude/skills/a/SKILL.md") == "A\n1\n2\n3\nZ\n"

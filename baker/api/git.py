@@ -4,8 +4,8 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from baker.errors import BakerError
 from baker.places import git_environment
+from baker.project.git import start_git
 from baker.project.worktree import Worktree
 
 
@@ -18,18 +18,13 @@ def run_git(
     folder: Path, *arguments: str, stdin: str = "", seconds: int | None = None
 ) -> subprocess.CompletedProcess[str]:
     """git never asks for a password here. The caller checks the exit status."""
-    try:
-        return subprocess.run(
-            ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments],
-            env=inherited_variables() | {"GIT_TERMINAL_PROMPT": "0"},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=seconds,
-        )
-    except FileNotFoundError:
-        raise BakerError("git is not installed", "Install git and put it on PATH.") from None
+    with start_git(folder, *arguments) as process:
+        try:
+            streams = process.communicate(stdin.encode(errors="replace"), seconds)
+        finally:
+            process.kill()
+    output, errors = (stream.decode(errors="replace") for stream in streams)
+    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
 
 def ignored_among(root: Path, paths: Iterable[str]) -> set[str]:

@@ -77,12 +77,10 @@ def run_undo(draft: Draft, seeds: Collection[str], mode: Mode) -> int:
     from baker.changes.undo import plan_undo
 
     if not (undo := plan_undo(draft, seeds)):
+        reason = "this machine has no record of a change here"
         if Journal(draft.root).has_dropped_any():
-            say(
-                f"Nothing to undo: baker keeps the newest {APPLIES_KEPT} changes. Older ones are gone."
-            )
-        else:
-            say("Nothing to undo: this machine has no record of a change here.")
+            reason = f"baker keeps the newest {APPLIES_KEPT} changes, and the older ones are gone"
+        say(f"Nothing to undo: {reason}.")
         return 0
     if undo.plan.is_complete:
         say(f"Undoing {undo.description}:")

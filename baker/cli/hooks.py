@@ -9,9 +9,10 @@ import gc
 import os
 import sys
 
+from baker.config.hooks_setting import hooks_are_off
 from baker.continuity.pipes import read_payload
 from baker.json_fields import Record, parse
-from baker.places import CONFIG_FILE, project_folder
+from baker.places import project_folder
 from baker.transcripts import read_event
 from baker.transcripts.event import working_folder
 
@@ -33,7 +34,8 @@ def run_hook(command: str, argv: list[str]) -> NoReturn:
             options, payload = _read_invocation(command, argv, failures)
             root = _find_project(options, payload)
             agent = options.get("--agent", "").lower()
-            if root and not _hooks_are_off(root):
+            # Hooks at the user's level fire in every project.
+            if root and not hooks_are_off(root):
                 if command == "checkpoint":
                     _checkpoint(root, payload, agent, failures)
                 else:
@@ -77,16 +79,6 @@ def _find_project(options: dict[str, str], payload: Record) -> str | None:
     folders = [options["-C"]] if "-C" in options else [working_folder(payload), "."]
     roots = (project_folder(folder) for folder in folders if os.path.isdir(folder))
     return next(filter(None, roots), None)
-
-
-def _hooks_are_off(root: str) -> bool:
-    """Hooks at the user's level fire in every project. Parsing TOML would double their cost."""
-    path = os.path.join(root, CONFIG_FILE)
-    if not os.path.isfile(path):
-        return True
-    with open(path, "rb") as config:
-        lines = config.read(1 << 20).removeprefix(b"\xef\xbb\xbf").splitlines()
-    return any(line.translate(None, b" \t\"'").startswith(b"hooks=none") for line in lines)
 
 
 def _checkpoint(root: str, payload: Record, agent: str, failures: list[str]) -> None:

@@ -1,6 +1,6 @@
 """baker.toml. This module owns its schema, and is the only one that parses it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,9 @@ from baker.agents.server import Server
 from baker.config.graph import Graph, read_graph
 from baker.config.servers import as_table, read_servers
 from baker.errors import BakerError, UsageError, in_file
+from baker.formats import values
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
-from baker.formats.values import canonical
 from baker.places import CONFIG_FILE
 from baker.project.paths import resolve_inside
 
@@ -23,6 +23,7 @@ SETTINGS = ("standard", "name", "recipe", "agents", "hooks")
 _SECTIONS = ("mcp", "graph", "doctor", "oven", "facts", "answers")
 # A recipe chooses the keys of these, so any name may stand there.
 _OPEN_SECTIONS = ("facts", "answers")
+_HOOK_PLACES = ("project", "user", "none")
 # The Go program of the same name wrote this key, and filled [facts] with what it detected.
 INHERITED_KEY = "recipe_version"
 
@@ -54,7 +55,7 @@ class Config(NamedTuple):
         settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
         settings |= {"oven": "on"} if self.has_oven else {}
         return tuple(
-            (key, sha256(canonical(value).encode()).hexdigest()[:12])
+            (key, sha256(values.canonical(value).encode()).hexdigest()[:12])
             for key, value in settings.items()
         )
 
@@ -79,7 +80,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         name=name,
         recipe=table.string("recipe", DEFAULT_RECIPE).strip(),
         agents=agents_in(table) if "agents" in table else DEFAULT_AGENTS,
-        hooks=table.choice("hooks", ("project", "user", "none"), "project"),
+        hooks=table.choice("hooks", _HOOK_PLACES, "project"),
         servers=tuple(read_servers(table)),
         facts={key: facts.plain_value(key) for key in facts.data if INHERITED_KEY not in table},
         answers=table.table("answers").data,
@@ -90,11 +91,24 @@ def parse_config(content: bytes, folder_name: str) -> Config:
 
 
 def _refuse_misplaced_settings(table: Table) -> None:
-    # A server has a `name` of its own, and the oven a table of `hooks`.
-    table.refuse_misplaced("standard", "recipe", "agents", except_in=_OPEN_SECTIONS)
-    has_oven_hooks = isinstance(table.table("oven").data.get("hooks"), dict)
-    sections_with_hooks = (*_OPEN_SECTIONS, "oven") if has_oven_hooks else _OPEN_SECTIONS
-    table.refuse_misplaced("hooks", except_in=sections_with_hooks)
+    """Not `name`, which a server has too."""
+    table.refuse_misplaced("standard", "recipe", except_in=_OPEN_SECTIONS)
+    for key, choices in (("agents", AGENTS), ("hooks", _HOOK_PLACES)):
+        # A fact or an answer of this name is taken for the setting only if that is missing above,
+        # and if it has one of the setting's values.
+        sections_with_own = [
+            name
+            for name in _OPEN_SECTIONS
+            if key in table or not _is_among(values.get(table.data, (name, key)), choices)
+        ]
+        if isinstance(values.get(table.data, ("oven", key)), dict):
+            sections_with_own.append("oven")
+        table.refuse_misplaced(key, except_in=sections_with_own)
+
+
+def _is_among(value: Any, choices: Collection[str]) -> bool:
+    names = value if isinstance(value, list) else [value]
+    return all(isinstance(name, str) and name in choices for name in names)
 
 
 def agents_in(table: Table) -> tuple[str, ...]:

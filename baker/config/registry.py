@@ -11,7 +11,8 @@ from baker.formats.structured import Structured
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
 from baker.home import baker_home, make_state_folder, state_folder, write_atomically
-from baker.places import CONFIG_FILE
+from baker.places import CONFIG_FILE, LOCK_FILE
+from baker.project.worktree import Worktree
 
 FORMAT = 1
 _EMPTY = f"format = {FORMAT}\n".encode()
@@ -32,7 +33,10 @@ def list_projects() -> list[Registered]:
 
 def update_registry(root: Path) -> None:
     """List the folder if it is a baker project, and drop it if it no longer is."""
-    is_project = (root / CONFIG_FILE).exists()
+    # An eject leaves an edited baker.toml, and `sync --all` must not set the project up again.
+    is_project = (root / CONFIG_FILE).exists() and (
+        (root / LOCK_FILE).exists() or Worktree(root).left_out_at(LOCK_FILE)
+    )
     # Looking for the line is enough on every run but the first, and quicker than parsing.
     if is_project and f"path = {toml.quote(str(root))}".encode(errors="replace") in _content():
         return
@@ -71,6 +75,5 @@ def _content() -> bytes:
 
 def _read() -> Table:
     table = Table.parse(str(_file()), _content())
-    if table.integer("format", FORMAT) > FORMAT:
-        raise table.error("format", "a newer baker wrote this file", "Upgrade baker.")
+    table.refuse_newer_than(FORMAT)
     return table

@@ -1,8 +1,9 @@
 """config.toml: the user's defaults."""
 
+import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from baker.config.project import agents_in
 from baker.errors import in_file
 from baker.formats.table import Table
 from baker.formats.text import read_bytes
@@ -29,10 +30,26 @@ def read_settings() -> Settings:
         return parse_settings(read_bytes(baker_home() / "config.toml") or b"")
 
 
+def read_account_folders(agents: Iterable[str]) -> dict[str, list[str]]:
+    """`[transcripts]`. A mistake elsewhere in the file must not stop a handoff."""
+    path = baker_home() / "config.toml"
+    table = Table.read(path, str(path)).table("transcripts")
+    table.allow_only(*agents)
+    accounts = {}
+    for agent in table.data:
+        folders = [os.path.expanduser(os.path.expandvars(f.strip())) for f in table.strings(agent)]
+        if not all(map(os.path.isabs, folders)):
+            raise table.error(agent, "a folder here must be a full path", "Start it with ~/ or /.")
+        accounts[agent] = folders
+    return accounts
+
+
 def parse_settings(content: bytes) -> Settings:
+    # Imported here, since hooks read the account folders and need no agent's record.
+    from baker.config.project import agents_in
+
     table = Table.parse(personal_file("config.toml"), content)
-    if table.integer("format", FORMAT) > FORMAT:
-        raise table.error("format", "this file is for a newer baker", "Upgrade baker.")
+    table.refuse_newer_than(FORMAT)
     table.allow_only("format", "transcripts", *_KEYS)
     table.refuse_misplaced(*_KEYS)
     return Settings(

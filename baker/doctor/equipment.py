@@ -15,7 +15,7 @@ from baker.errors import BakerError
 from baker.formats.structured import Structured, is_structured
 from baker.redact import redact
 from baker.sync.entries import hook_commands
-from baker.sync.user.accounts import current_account
+from baker.sync.user.agent_folders import current_account
 
 
 class Item(NamedTuple):

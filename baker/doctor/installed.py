@@ -11,7 +11,7 @@ from baker.cache import cached
 from baker.errors import BakerError
 from baker.formats.structured import Structured
 from baker.formats.text import decode, read_bytes
-from baker.sync.user.accounts import current_account
+from baker.sync.user.agent_folders import current_account
 
 _VERSION_SECONDS = 5
 

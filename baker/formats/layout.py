@@ -23,22 +23,17 @@ def has_layout(path: str) -> bool:
 def meanings_of(path: str, text: str) -> list[str]:
     """Digests that a change of layout leaves as they are. Empty if the text cannot be parsed.
 
-    The first is what the text means. Markdown with frontmatter has a second: what is left of it
-    after a formatter that does not know frontmatter, as mdformat does not.
+    The first is what the text means. Markdown with frontmatter or a table has more: what is left
+    of it after a formatter that does not know those, as mdformat without its plugins does not.
     """
+    if len(text) > SIZE_LIMIT:
+        return []
     try:
-        if len(text) > SIZE_LIMIT:
-            readings = []
-        elif not is_markdown(path):
-            readings = [_settings(path, text)]
-        elif end := markdown.frontmatter_end(text):
-            readings = [[_frontmatter(text[:end]), *_markdown(text[end:])], _markdown(text)]
-        else:
-            readings = [_markdown(text)]
+        readings = list(_markdown_readings(text)) if is_markdown(path) else [_settings(path, text)]
     except (BakerError, RecursionError):
         return []
     encoded = (json.dumps(reading, default=str).encode() for reading in readings)
-    return [sha256(content).hexdigest()[:32] for content in encoded]
+    return list(dict.fromkeys(sha256(content).hexdigest()[:20] for content in encoded))
 
 
 def _settings(path: str, text: str) -> list[Any]:
@@ -54,6 +49,14 @@ def _settings(path: str, text: str) -> list[Any]:
     return [values, [comment.split() for comment in comments]]
 
 
+def _markdown_readings(text: str) -> Iterator[list[Any]]:
+    end = markdown.frontmatter_end(text)
+    for knows_tables in (True, False) if "|" in text else (True,):
+        if end:
+            yield [_frontmatter(text[:end]), *_markdown(text[end:], knows_tables)]
+        yield _markdown(text, knows_tables)
+
+
 def _frontmatter(text: str) -> Any:
     try:
         return _settings(".yml", text.rstrip().removesuffix("---"))
@@ -62,10 +65,10 @@ def _frontmatter(text: str) -> Any:
         return text
 
 
-def _markdown(text: str) -> list[Any]:
+def _markdown(text: str, knows_tables: bool) -> list[Any]:
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark").enable(["table"] if knows_tables else [])
     environment: dict[str, Any] = {}
     tokens = parser.parse(text, environment)
     references = environment.get("references", {})

@@ -42,6 +42,10 @@ class Table:
         line = toml.line_of(self.text, (*self._path, key) if key else self._path)
         return BakerError(cause, remedy, path=self.file, line=line)
 
+    def refuse_newer_than(self, newest_format: int) -> None:
+        if self.integer("format", newest_format) > newest_format:
+            raise self.error("format", "this file is for a newer baker", "Upgrade baker.")
+
     def allow_only(self, *keys: str) -> None:
         for key in self.data:
             if key not in keys:

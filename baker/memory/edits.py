@@ -47,7 +47,7 @@ def add_note(vault: Vault, new: NewNote, *, overrule: bool) -> tuple[Note, list[
         "confidence": new.confidence,
     }
     body = to_lf(new.body).strip("\n").removeprefix(f"# {title}\n").strip("\n").rstrip()
-    text = frontmatter.with_fields(f"# {title}\n" + f"\n{body}\n" * bool(body), fields)
+    text = frontmatter.with_fields(f"\n# {title}\n\n{body}".rstrip() + "\n", fields)
     note = Note(f"{vault.folder_for(new.kind)}/{slug}.md", text)
     note = screen_for_secrets(note, new.summary, new.source, *new.tags, overrule=overrule)
     return note, [

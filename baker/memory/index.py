@@ -36,8 +36,10 @@ def with_lines(text: str, kind: str, lines: str) -> str:
     for heading, end in sections(Note(INDEX, text, has_fields=False)):
         if kind_named(heading.text) == kind:
             head = text[: line_end(text, len(text[:end].rstrip()))]
-            return with_final_newline(head) + with_newline(lines, newline) + text[len(head) :]
-    section = f"\n## {FOLDERS[kind].capitalize()}\n{lines}"
+            # Formatters want a blank line below a heading.
+            gap = "" if text[heading.end : end].strip() else "\n"
+            return with_final_newline(head) + with_newline(gap + lines, newline) + text[len(head) :]
+    section = f"\n## {FOLDERS[kind].capitalize()}\n\n{lines}"
     return with_final_newline(text) + with_newline(section, newline)
 
 

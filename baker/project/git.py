@@ -12,10 +12,11 @@ Process = subprocess.Popen[bytes]
 
 
 def start_git(folder: Path, *arguments: str) -> Process:
+    """It never asks for a password."""
     try:
         return subprocess.Popen(
             ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments],
-            env=git_environment(),
+            env=git_environment() | {"GIT_TERMINAL_PROMPT": "0"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -8,8 +8,7 @@ from baker.agents import AGENTS
 from baker.agents.server import Server
 from baker.changes.draft import Draft
 from baker.errors import BakerError
-from baker.places import INSTRUCTIONS
-from baker.sync.lock.lock import LOCK_FILE
+from baker.places import INSTRUCTIONS, LOCK_FILE
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind
 from baker.sync.wanted.bridges import nested_folders

@@ -3,11 +3,10 @@
 from baker.changes.plan import Plan
 from baker.errors import BakerError, NotCheckedOutError
 from baker.graph.hook import plan_hook
-from baker.places import CONFIG_FILE
+from baker.places import CONFIG_FILE, LOCK_FILE
 from baker.project.worktree import Worktree
 from baker.sync.advice import advise_on_removals
 from baker.sync.derived import behind_links
-from baker.sync.lock.lock import LOCK_FILE
 from baker.sync.reconcile.reconcile import reconcile
 from baker.sync.setup import Setup, open_project
 from baker.sync.units import Address, Kind, Wanted, digest

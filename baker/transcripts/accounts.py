@@ -57,25 +57,12 @@ def variables_selecting(agent: str, account: str) -> dict[str, str | None]:
 
 def configured_accounts() -> dict[str, list[str]]:
     """`[transcripts]` of config.toml."""
-    path = os.path.join(home_folder(), "config.toml")
-    if not os.path.exists(path):
+    if not os.path.exists(os.path.join(home_folder(), "config.toml")):
         return {}
-    from pathlib import Path
+    from baker.config.user import read_account_folders
 
-    from baker.errors import in_file
-    from baker.formats.table import Table
-    from baker.formats.text import read_bytes
-
-    with in_file(path):
-        table = Table.parse(path, read_bytes(Path(path)) or b"").table("transcripts")
-    table.allow_only(*filter(account_folder, READERS))
-    accounts = {}
-    for agent in table.data:
-        folders = [os.path.expanduser(os.path.expandvars(f.strip())) for f in table.strings(agent)]
-        if not all(map(os.path.isabs, folders)):
-            raise table.error(agent, "a folder here must be a full path", "Start it with ~/ or /.")
-        accounts[agent] = [named_account(agent, folder) for folder in folders]
-    return accounts
+    listed = read_account_folders(filter(account_folder, READERS))
+    return {agent: [named_account(agent, folder) for folder in listed[agent]] for agent in listed}
 
 
 def all_accounts(agent: str, configured: dict[str, list[str]]) -> list[str]:

@@ -19,10 +19,10 @@ def test_add_writes_a_note_and_its_line_which_undo_takes_back(ready):
     assert ready.read(NOTE) == (
         f"---\ntype: lesson\nscope: project\ntags: [queues, ops]\nas_of: {today}\n"
         f"last_verified: {today}\nsource: session {today}\nconfidence: medium\n---\n"
-        f"# {TITLE}\n\nThey keep old code. So restart.\n"
+        f"\n# {TITLE}\n\nThey keep old code. So restart.\n"
     )
     line = f"- [{TITLE}](lessons/{SLUG}.md) — They keep old code\n"
-    assert f"## Lessons\n{line}\n## Knowledge" in ready.read(INDEX)
+    assert f"## Lessons\n\n{line}\n## Knowledge" in ready.read(INDEX)
     assert codes(ready) == []
     ready.baker("undo", "-y")
     assert ready.snapshot() == before

@@ -49,7 +49,7 @@ def git_merge(folder, versions):
     """None when git finds a conflict."""
     for name, text in versions._asdict().items():
         (folder / name).write_bytes(text.encode())
-    command = ["git", "merge-file", "--stdout", "mine", "base", "baker"]
+    command = ["git", "merge-file", "--stdout", "mine", "base", "theirs"]
     result = subprocess.run(command, cwd=folder, capture_output=True)
     return None if result.returncode else result.stdout.decode()
 

@@ -40,7 +40,7 @@ def test_a_true_conflict_keeps_the_edit_and_says_so(following, upstream):
     following.edit("AGENTS.md", "Use tabs", "Use either")
     upstream.release("v1.1.0", {"agents.md": NEW_RULES})
     for _ in range(2):
-        assert "you and baker both changed" in following.baker("sync", "-y", status=1)
+        assert "you and the recipe 'shop' both changed" in following.baker("sync", "-y", status=1)
     assert "Use either" in following.read("AGENTS.md")
 
 

@@ -9,7 +9,7 @@ from baker.cli.applying import Mode, Sides, recover_first, run_plan, run_undo, s
 from baker.cli.output import say
 from baker.config.user import read_settings
 from baker.sync.request import Choices
-from baker.sync.user.accounts import installed_accounts
+from baker.sync.user.agent_folders import installed_accounts
 from baker.sync.user.publish import global_root, plan_global_init, plan_global_sync
 from baker.sync.user.rules import rules_text
 from baker.sync.user.seeds import seed_paths

@@ -111,9 +111,10 @@ def as_json(plan: Plan, *, applied: bool, with_diff: bool) -> dict[str, Any]:
                 "message": conflict.cause,
                 "author": conflict.author,
                 "sides": [
-                    {"mine": redact(mine), "baker": redact(theirs), "line": line}
-                    for mine, theirs, line in conflict.clashes
+                    {"mine": redact(clash.mine), "baker": redact(clash.theirs)}
+                    for clash in conflict.clashes
                 ],
+                "lines": [clash.line for clash in conflict.clashes],
             }
             for conflict in plan.conflicts
         ],

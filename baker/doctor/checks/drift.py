@@ -16,8 +16,8 @@ from baker.errors import (
     NotCheckedOutError,
     SecretError,
 )
+from baker.places import LOCK_FILE
 from baker.sync.inputs.answers_file import USUAL_NAME
-from baker.sync.lock.lock import LOCK_FILE
 from baker.sync.result import SyncResult
 from baker.sync.wanted.bridges import BRIDGE
 

@@ -14,10 +14,11 @@ from typing import NamedTuple
 from baker.config.project import Config
 from baker.errors import BakerError
 from baker.formats.text import decode
+from baker.places import LOCK_FILE
 from baker.project.git import run_git
 from baker.project.worktree import Worktree
 from baker.sync.lock.format import parse_lock
-from baker.sync.lock.lock import LOCK_FILE, Lock
+from baker.sync.lock.lock import Lock
 from baker.sync.lock.locks import History
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Wanted

@@ -8,7 +8,6 @@ from baker import __version__
 from baker.recipes.recipe import Origin, Recipe
 from baker.sync.units import CORE, Address
 
-LOCK_FILE = ".baker/lock.toml"
 # Format 1 lacks [source.NAME], and a unit's `source`, `executable`, `made_from` and `meanings`.
 FORMAT = 2
 

@@ -16,8 +16,9 @@ from baker.changes.journal import project_state
 from baker.changes.plan import Change
 from baker.errors import BakerError, NewerVersionError, in_file
 from baker.formats.text import decode, newline_of, read_bytes, with_newline
+from baker.places import LOCK_FILE
 from baker.sync.lock.format import LOCK_SIZE_LIMIT, dump_lock, is_newer, parse_lock
-from baker.sync.lock.lock import LOCK_FILE, Base, FileRecord, Lock, by_address
+from baker.sync.lock.lock import Base, FileRecord, Lock, by_address
 from baker.sync.units import ENTRY_KINDS, Address, Kind
 
 

@@ -61,7 +61,7 @@ def _compare_file(
 
 def _looks_like_users_doing(found: Comparison) -> bool:
     if found.current is None:
-        return found.was_written and found.unit is not None
+        return bool(found.base and found.unit)
     return not (found.base and (found.is_unedited or found.is_as_wanted))
 
 

@@ -20,7 +20,7 @@ from baker.sync.request import Choices
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Unit, Wanted
 from baker.sync.user import seeds
-from baker.sync.user.accounts import Account, installed_accounts
+from baker.sync.user.agent_folders import Account, installed_accounts
 from baker.sync.user.rules import rule_units, rules_text
 from baker.sync.wanted.split import split
 

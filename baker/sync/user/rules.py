@@ -13,7 +13,7 @@ from baker.report import Report
 from baker.sync.reconcile.block_file import frame_of
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Unit
-from baker.sync.user.accounts import Account
+from baker.sync.user.agent_folders import Account
 
 
 def rules_text(draft: Draft) -> str:

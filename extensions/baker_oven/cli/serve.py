@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "action",
         metavar="ACTION",
         nargs="?",
-        choices=_ACTIONS,
+        choices=list(_ACTIONS),
         help=f"instead of serving: {', '.join(_ACTIONS)}",
     )
     add("name", metavar="NAME", nargs="?", help="the user, the machine, or the backup's file")

@@ -54,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "state",
         metavar="STATE",
         type=str.lower,
-        choices=states.TICKET,
+        choices=list(states.TICKET),
         help=", ".join(states.TICKET),
     )
     add = commands["assign"].add_argument
