@@ -1,13 +1,14 @@
 """Slow results, such as Copier's, by a hash of their inputs. Losing them costs only time."""
 
 import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from baker import __version__
-from baker.home import read_state, state_folder, write_state
+from baker.home import make_state_folder, read_state, state_folder
 
 FORMAT = 1
 
@@ -22,8 +23,10 @@ def cached(shelf: str, inputs: Iterable[bytes], compute: Callable[[], Any], kept
     if "result" in (stored := read_state(file, FORMAT)):
         return stored["result"]
     result = compute()
+    # A half-written file reads as a missing one, so it need not wait for the disk.
     with suppress(OSError):
-        write_state(file, FORMAT, result=result)
+        make_state_folder(folder)
+        file.write_text(json.dumps({"format": FORMAT, "result": result}))
         if len(os.listdir(folder)) > kept:
             for stale in sorted(folder.iterdir(), key=os.path.getmtime)[: kept // 4]:
                 stale.unlink()

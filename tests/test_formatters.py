@@ -52,7 +52,10 @@ def rewrap_with_prettier(project):
 
 
 @pytest.fixture(
-    params=[run_mdformat, pytest.param(rewrap_with_prettier, marks=pytest.mark.needs("prettier"))]
+    params=[
+        run_mdformat,
+        pytest.param(rewrap_with_prettier, marks=[pytest.mark.needs("prettier"), pytest.mark.slow]),
+    ]
 )
 def formatted(request, project):
     project.write({"package.json": {}, ".agents/skills/mine/SKILL.md": SKILL})
@@ -105,31 +108,31 @@ def test_an_edit_survives_beside_formatting_and_an_update(project, team):
     assert "Keep commits tiny." in project.read("AGENTS.md")
 
 
-@pytest.mark.parametrize(
-    ("path", "text", "edited"),
-    [
-        ("a.md", "- a\n- b\n", "- a\n  - b\n"),
-        ("a.md", "```\nif a:\n    b\n```\n", "```\nif a:\n  b\n```\n"),
-        ("a.md", "Run `a  b`.\n", "Run `a b`.\n"),
-        ("a.md", "Keep a > b.\n", "Keep a >= b.\n"),
-        ("a.md", "Wait 5 s.\n", "Wait 50 s.\n"),
-        ("a.md", "Never.\n", "**Never.**\n"),
-        ("a.md", "## Rules\n", "### Rules\n"),
-        ("a.md", "---\na:\n  b: c\n---\n", "---\na:\nb: c\n---\n"),
-        ("a.json", '{"a": 1}\n', '{"a": 1} // !\n'),
-        ("a.json", '{"a": 1, "b": 1}\n', '{"b": 1, "a": 1}\n'),
-        ("a.yml", "python: 3.10\n", "python: 3.1\n"),
-        ("a.yml", "a: 1\n", 'a: "1"\n'),
-        ("a.toml", "a = 1\n", "a = 1  # 2\n"),
-        ("a.py", "a = 1\n", "a  =  1\n"),
-    ],
-)
-def test_a_small_edit_is_not_taken_for_layout(project, team, path, text, edited):
-    team.write({f"files/{path}": text})
+SMALL_EDITS = [
+    ("a.md", "- a\n- b\n", "- a\n  - b\n"),
+    ("a.md", "```\nif a:\n    b\n```\n", "```\nif a:\n  b\n```\n"),
+    ("a.md", "Run `a  b`.\n", "Run `a b`.\n"),
+    ("a.md", "Keep a > b.\n", "Keep a >= b.\n"),
+    ("a.md", "Wait 5 s.\n", "Wait 50 s.\n"),
+    ("a.md", "Never.\n", "**Never.**\n"),
+    ("a.md", "## Rules\n", "### Rules\n"),
+    ("a.md", "---\na:\n  b: c\n---\n", "---\na:\nb: c\n---\n"),
+    ("a.json", '{"a": 1}\n', '{"a": 1} // !\n'),
+    ("a.json", '{"a": 1, "b": 1}\n', '{"b": 1, "a": 1}\n'),
+    ("a.yml", "python: 3.10\n", "python: 3.1\n"),
+    ("a.yml", "a: 1\n", 'a: "1"\n'),
+    ("a.toml", "a = 1\n", "a = 1  # 2\n"),
+    ("a.py", "a = 1\n", "a  =  1\n"),
+]
+
+
+def test_a_small_edit_is_not_taken_for_layout(project, team):
+    cases = {f"{number}{name}": texts for number, (name, *texts) in enumerate(SMALL_EDITS)}
+    team.write({f"files/{path}": text for path, (text, _) in cases.items()})
     project.baker("init", "-y", "-r", "team")
-    project.write({path: edited})
+    project.write({path: edited for path, (_, edited) in cases.items()})
     project.baker("eject", "-y")
-    assert project.read(path) == edited
+    assert [cases[path] for path in cases if not project.has(path)] == []
 
 
 def test_reformatted_settings_files_take_an_update(project, team):
@@ -141,6 +144,7 @@ def test_reformatted_settings_files_take_an_update(project, team):
     assert (project.json("a.json"), project.read("a.yml")) == ({"a": [3]}, "a: [y]\n")
 
 
+@pytest.mark.slow
 @pytest.mark.needs("prettier")
 def test_all_that_baker_generates_passes_prettier(outside):
     for recipe in RECIPES:

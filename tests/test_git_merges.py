@@ -33,7 +33,10 @@ def keep_both_in_config(project):
     project.add_server("zeta")
 
 
-@pytest.mark.parametrize("operation", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.parametrize(
+    "operation",
+    ["merge", *(pytest.param(name, marks=pytest.mark.slow) for name in ("rebase", "cherry-pick"))],
+)
 @pytest.mark.parametrize("lock_side", [None, "--ours", "--theirs"])
 def test_both_branches_servers_survive(branches, operation, lock_side):
     branches.git(operation, "other", check=False)

@@ -90,3 +90,22 @@ def test_a_recipe_overrules_even_for_a_teammate_who_lacks_it(project, team, home
     project.baker("init", "-y", "-r", "team", "--trust")
     assert "letmein1" in project.read(".mcp.json")
     assert_healthy_for_a_teammate(project, home)
+
+
+def test_a_refused_server_and_a_refused_answer_each_say_how_to_overrule(project, team):
+    team.write({"questions.yml": "demo_password: none\n"})
+    project.baker("init", "-y", "-r", "team")
+    for lines in ('[answers]\ndemo_password = "letmein1"', f'[[mcp]]\nname = "db"\n{SERVER}'):
+        project.append("baker.toml", f"\n{lines}\n")
+        remedy = re.search(r"not_secret = \[.*?\]", project.baker("sync", "-y", status=1))[0]
+        project.append("baker.toml", f"{remedy}\n")
+        assert "warning" not in project.baker("sync", "-y")
+
+
+def test_a_refused_personal_rule_says_how_to_overrule(outside, home):
+    (home / ".codex").mkdir()
+    (home / ".baker/AGENTS.md").write_text(f"Demos use {LOOKALIKE}\n")
+    assert FINGERPRINT in outside.baker("global", "sync", "-y", status=1)
+    (home / ".baker/config.toml").write_text(f'not_secret = ["{FINGERPRINT}"]\n')
+    outside.baker("global", "sync", "-y")
+    assert LOOKALIKE in (home / ".codex/AGENTS.md").read_text()

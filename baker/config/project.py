@@ -75,7 +75,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
     name = table.string("name", folder_name).strip()
     if not is_one_line(name):
         raise table.error("name", "the name must be one line of text", "Correct it.")
-    facts = table.table("facts")
+    facts, answers = table.table("facts"), table.table("answers")
     return Config(
         name=name,
         recipe=table.string("recipe", DEFAULT_RECIPE).strip(),
@@ -83,7 +83,7 @@ def parse_config(content: bytes, folder_name: str) -> Config:
         hooks=table.choice("hooks", _HOOK_PLACES, "project"),
         servers=tuple(read_servers(table)),
         facts={key: facts.plain_value(key) for key in facts.data if INHERITED_KEY not in table},
-        answers=table.table("answers").data,
+        answers={key: value for key, value in answers.data.items() if key != "not_secret"},
         graph=read_graph(table.table("graph")),
         has_oven="oven" in table,
         table=table,

@@ -10,7 +10,7 @@ from baker.formats.text import read_bytes
 from baker.home import baker_home, home_label
 
 FORMAT = 1
-_KEYS = ("agents", "recipe", "author", "user_hooks")
+_KEYS = ("agents", "recipe", "author", "user_hooks", "not_secret")
 
 
 class Settings(NamedTuple):
@@ -19,6 +19,8 @@ class Settings(NamedTuple):
     author: str
     # None until the user has said.
     user_hooks: bool | None
+    # Fingerprints of values in the user's rules that only look like secrets.
+    not_secret: tuple[str, ...]
 
 
 def personal_file(name: str) -> str:
@@ -56,5 +58,6 @@ def parse_settings(content: bytes) -> Settings:
         agents_in(table) if "agents" in table else None,
         table.string("recipe", "").strip(),
         " ".join(table.string("author", "").split()),
-        table.flag("user_hooks") if "user_hooks" in table else None,
+        table.flag("user_hooks", "not_secret") if "user_hooks" in table else None,
+        table.strings("not_secret"),
     )

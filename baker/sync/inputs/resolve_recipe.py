@@ -6,6 +6,7 @@ from typing import Any
 
 from baker.config.project import Config
 from baker.errors import BakerError, MissingRecipeError, SecretError, suggest
+from baker.formats.table import Table
 from baker.recipes.code import trust_for
 from baker.recipes.copier_settings import OWN_EXTENSIONS, CopierSettings, read_copier_settings
 from baker.recipes.facts import Inspector
@@ -89,15 +90,22 @@ def _check_answers(settings: CopierSettings, config: Config, report: Report) -> 
         if name not in questions:
             remedy = suggest(name, questions) if questions else "Remove it."
             report.warn_of(table.error(name, f"the recipe asks no '{name}'", remedy))
-        elif settings.is_secret(name) or _holds_secret(name, value):
+        elif settings.is_secret(name) or _secrets_in(name, value, table):
             cause = f"the answer to '{name}' is a secret, and would be committed"
-            raise table.error(name, cause, "Have the recipe use a variable.").as_kind(SecretError)
+            remedy = "Have the recipe use a variable."
+            if not settings.is_secret(name):
+                listed = json.dumps(
+                    [*table.strings("not_secret"), *_secrets_in(name, value, table)]
+                )
+                remedy += f" If it is no secret, put not_secret = {listed} under [answers]."
+            raise table.error(name, cause, remedy).as_kind(SecretError)
 
 
-def _holds_secret(name: str, value: Any) -> bool:
-    from baker.redact import find_secrets
+def _secrets_in(name: str, value: Any, answers: Table) -> list[str]:
+    """The fingerprints of those that are not overruled."""
+    from baker.redact import labels_by_fingerprint
 
-    return bool(find_secrets(f"{name}={value}"))
+    return list(labels_by_fingerprint([f"{name}={value}"], answers.strings("not_secret")))
 
 
 def _require_trusted_extensions(recipe: Recipe, settings: CopierSettings, trust: Trust) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from baker import __version__
 from baker.agents import derivation_into
+from baker.cache import cached
 from baker.errors import BakerError, NewerVersionError
 from baker.formats import toml
 from baker.formats.text import MEGABYTE, split_lines
@@ -16,6 +17,7 @@ from baker.sync.lock.lock import FORMAT, Base, FileRecord, Lock, Pin, by_address
 from baker.sync.units import CORE, ENTRY_KINDS, RECIPE, Address, Kind
 
 LOCK_SIZE_LIMIT = 50 * MEGABYTE
+_LOCKS_KEPT = 40
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _HEADER = """\
 # baker merges your edits against the texts below. Commit this file; do not edit it.
@@ -137,7 +139,8 @@ def _conflict_sides(text: str) -> Iterator[str]:
 
 def _parse_side(text: str) -> Lock:
     try:
-        data = toml.load(text)
+        # Parsing the lock is a twentieth of a sync that has nothing to do.
+        data = cached("locks", [text.encode()], lambda: _as_json(toml.load(text)), _LOCKS_KEPT)
     except BakerError as error:
         raise _damaged(error.cause, error.line) from None
     except RecursionError:
@@ -167,6 +170,11 @@ def _parse_side(text: str) -> Lock:
         raise _damaged(f"{error} is missing") from None
     except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
         raise _damaged(str(error)) from None
+
+
+def _as_json(data: Any) -> Any:
+    """A date has no place in a lock, and the cache could not hold one."""
+    return json.loads(json.dumps(data, default=lambda value: None))
 
 
 def _read_pin(pin: dict[str, Any]) -> Pin:

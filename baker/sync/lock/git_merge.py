@@ -8,7 +8,6 @@ the user deleted or edited back.
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from baker.config.project import Config
@@ -55,11 +54,15 @@ def find_merge(worktree: Worktree, paths: Iterable[str]) -> GitMerge | None:
     if not worktree.is_tracked:
         return None
     root, result = worktree.root, None
-    git_folder = Path(root, os.fsdecode(run_git(root, "rev-parse", "--git-dir")).rstrip("\n"))
+    reply = run_git(root, "rev-parse", "--git-dir", "--verify", "--quiet", "HEAD", answers=(0, 1))
+    folder_name, *head = os.fsdecode(reply).splitlines()
+    if not head:
+        return None
+    git_folder = root / folder_name
     incoming = (commit for sign, commit in _UNDER_WAY.items() if (git_folder / sign).exists())
     commits = ["HEAD", *dict.fromkeys(incoming)]
     if len(commits) == 1:
-        question = ("rev-list", "--ignore-missing", "-1", "--first-parent", "HEAD", "--", LOCK_FILE)
+        question = ("rev-list", "-1", "--first-parent", "HEAD", "--", LOCK_FILE)
         result = run_git(root, "--literal-pathspecs", *question, *paths).decode().strip()
         commits = run_git(root, "rev-parse", f"{result}^@").decode().split() if result else []
     if len(commits) == 2:

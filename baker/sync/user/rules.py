@@ -3,7 +3,7 @@
 import re
 
 from baker.changes.draft import Draft
-from baker.config.user import personal_file
+from baker.config.user import personal_file, read_settings
 from baker.errors import MarkerError, SecretError, in_file
 from baker.formats import blocks
 from baker.formats.text import decode, line_at, to_lf
@@ -24,9 +24,13 @@ def rules_text(draft: Draft) -> str:
         for block in blocks.find_blocks(text, fenced=True).values():
             cause = "your rules hold baker's markers, and blocks cannot nest"
             raise MarkerError(cause, "Remove the marker lines.", line=line_at(text, block.start))
-        for secret in find_secrets(text):
+        for secret in find_secrets(text, read_settings().not_secret):
             cause = f"your rules hold a secret ({secret.label}), which every agent would send out"
-            raise SecretError(cause, "Name its variable instead.", line=line_at(text, secret.start))
+            remedy = (
+                "Name its variable instead. If it is no secret, list "
+                f'"{secret.fingerprint(text)}" under `not_secret` at the top of config.toml.'
+            )
+            raise SecretError(cause, remedy, line=line_at(text, secret.start))
     rules = re.sub(r"\A\s*<!--.*?-->", "", text, flags=re.DOTALL).strip("\n")
     pointer = (
         f"Lessons from my other projects are in `{personal_file('memory')}/`. "

@@ -1,6 +1,9 @@
 """The MCP servers that a project gets."""
 
+import json
+
 from baker.agents.server import Server
+from baker.cache import cached
 from baker.config.project import Config
 from baker.config.servers import literal_secret, secret_remedy
 from baker.errors import SecretError
@@ -13,9 +16,15 @@ def servers_to_write(config: Config, resolved: ResolvedRecipe, report: Report) -
     declared = [(server, config.table) for server in config.all_servers]
     if resolved.recipe:
         declared = [*((server, resolved.recipe.table) for server in resolved.servers), *declared]
+    if not declared:
+        return []
+    # The cache spares each sync the import of the secret finder.
+    all_servers = [server for server, _ in declared]
+    inputs = [json.dumps(all_servers).encode()]
+    secrets = cached("secrets", inputs, lambda: list(map(literal_secret, all_servers)))
     servers = []
-    for server, file in declared:
-        if secret := literal_secret(server):
+    for (server, file), secret in zip(declared, secrets, strict=True):
+        if secret:
             tables = (t for t in file.tables("mcp") if t.string("name").strip() == server.name)
             cause = f"the server '{server.name}' holds a literal secret ({secret}) and is left out"
             error = next(tables, file).error(None, cause, secret_remedy(server))
