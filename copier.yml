@@ -49,10 +49,11 @@ _exclude:
     {% if not ("copilot" in agents) %}**/.vscode/mcp.json{% endif %}
     {% if not ("copilot" in agents) %}**/.github/agents{% endif %}
     {% if not ("copilot" in agents) %}**/.github/chatmodes{% endif %}
-    {% if not ("copilot" in agents) %}**/.github/hooks{% endif %}
+    {% if not ("copilot" in agents) %}**/.github/hooks/*.json{% endif %}
     {% if not ("copilot" in agents) %}**/.github/instructions{% endif %}
     {% if not ("copilot" in agents) %}**/.github/prompts{% endif %}
     {% if not ("copilot" in agents) %}**/.github/skills{% endif %}
+    {% if not ("copilot" in agents) %}**/.github/hooks/baker.json{% endif %}
     {% if not ("opencode" in agents) %}**/opencode.json{% endif %}
     {% if not ("opencode" in agents) %}**/opencode.jsonc{% endif %}
     {% if not ("opencode" in agents) %}**/.opencode{% endif %}

@@ -109,6 +109,7 @@ def test_an_edit_survives_beside_formatting_and_an_update(project, team):
 
 
 SMALL_EDITS = [
+    ("a.md", "| a | b |\n|-|-|\n| `x | y` | -9 |\n", "| a | b |\n|-|-|\n| `x | y` | -1 |\n"),
     ("a.md", "- a\n- b\n", "- a\n  - b\n"),
     ("a.md", "```\nif a:\n    b\n```\n", "```\nif a:\n  b\n```\n"),
     ("a.md", "Run `a  b`.\n", "Run `a b`.\n"),
@@ -158,3 +159,13 @@ def test_all_that_baker_generates_passes_prettier(outside):
     outside.baker("memory", "add", "We chose queues", "-t", "decision", cwd="node")
     outside.baker("memory", "add", "Tests need a database", cwd="node")
     run_prettier(outside, "--check")
+
+
+def test_a_cell_that_a_parser_would_drop_still_reaches_the_copy(ready):
+    shared, copy = (f"{folder}/skills/mine/SKILL.md" for folder in (".agents", ".claude"))
+    ready.write({shared: SKILL + "\n| Job | Run |\n|---|---|\n| Stop | `pgrep a | kill -9` |\n"})
+    ready.baker("sync", "-y")
+    ready.edit(shared, "-9", "-15")
+    ready.baker("sync", "-y")
+    ready.edit(copy, "-15` |", "-15` | 2 |")
+    ready.baker("sync", "--check", status=1)

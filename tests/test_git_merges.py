@@ -107,3 +107,25 @@ def test_an_update_of_a_block_is_not_taken_for_text_that_the_user_edited_back(pr
     project.git("checkout", "--ours", "AGENTS.md")
     project.baker("sync", "-y")
     assert "- Use spaces.\n- Write many tests.\n" in project.read("AGENTS.md")
+
+
+def test_a_changed_server_survives_a_squash(branches):
+    branches.git("checkout", "--quiet", "other")
+    branches.edit("baker.toml", "docs-server", "new-server")
+    branches.baker("sync", "-y")
+    branches.commit()
+    branches.git("checkout", "--quiet", "main")
+    branches.git("merge", "--squash", "other", check=False)
+    keep_both_in_config(branches)
+    branches.edit("baker.toml", "docs-server", "new-server")
+    branches.git("checkout", "HEAD", "--", ".mcp.json", ".cursor/mcp.json")
+    branches.baker("sync", "-y")
+    assert branches.json(".mcp.json")["mcpServers"]["middle"]["command"] == "new-server"
+    branches.assert_settled()
+
+
+def test_a_refused_server_does_not_make_the_lock_look_joined(branches):
+    branches.write({".mcp.json": {"mcpServers": {}}})
+    branches.add_server("db", 'command = "db"\nenv = { DB_PASSWORD = "letmein1" }')
+    branches.baker("sync", "-y", status=1)
+    assert servers(branches) == set()

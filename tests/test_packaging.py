@@ -2,9 +2,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from helpers import REPOSITORY, Folder, Project
 
 
+@pytest.mark.slow
 def test_a_wheel_built_from_the_sdist_holds_the_template_and_works(outside, tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, REPOSITORY]
     subprocess.run(build, check=True, capture_output=True)

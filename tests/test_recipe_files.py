@@ -122,7 +122,12 @@ def test_a_strangers_script_becomes_executable_only_with_trust(project):
 
 
 AGENTS_FILES = [".cursor/rules/a.mdc", "web/CLAUDE.md", ".github/prompts/a.md", ".windsurfrules"]
-OTHER_FILES = [".codex/a.md", ".github/workflows/a.yml", ".vscode/tasks.json"]
+OTHER_FILES = [
+    ".codex/a.md",
+    ".github/hooks/pre-commit",
+    ".github/workflows/a.yml",
+    ".vscode/tasks.json",
+]
 
 
 def test_files_of_an_agent_that_is_off_are_left_out(project, team):
@@ -189,3 +194,41 @@ def test_a_render_that_is_killed_is_not_called_too_slow(project, team, tmp_path)
     (tmp_path / "crash.py").write_text("import os\nos.kill(os.getpid(), 9)\n")
     output = project.baker("init", "-y", "-r", "team", env={"PYTHONPATH": str(tmp_path)}, status=1)
     assert "ended by the signal SIGKILL" in output
+
+
+def test_the_users_own_hook_stands_in_where_it_covers_the_recipes(project, team):
+    project.write({SETTINGS: {"hooks": {"PreToolUse": [guard("Bash|Write")]}}})
+    give(team, guard("Bash"))
+    project.baker("init", "-y", "-r", "team")
+    assert guards(project) == [guard("Bash|Write")]
+
+
+@pytest.mark.parametrize(
+    ("mine", "status", "after"),
+    [
+        ([guard("Bash")], 0, [guard("Bash|Edit")]),
+        ([], 0, []),
+        ([guard("Bash", timeout=9)], 1, [guard("Bash", timeout=9)]),
+    ],
+)
+def test_a_recipes_new_matcher_is_an_update_of_the_same_hook(project, team, mine, status, after):
+    give(team, guard("Bash"))
+    project.baker("init", "-y", "-r", "team")
+    project.write({SETTINGS: {"hooks": project.json(SETTINGS)["hooks"] | {"PreToolUse": mine}}})
+    give(team, guard("Bash|Edit"))
+    project.baker("sync", "-y", status=status)
+    assert guards(project) == after
+
+
+def test_a_script_with_a_block_becomes_executable_too(project, team):
+    team.write({"files/run.sh": "#!/bin/sh\n# baker:begin run\ntrue\n# baker:end run\n"})
+    project.baker("init", "-y", "-r", "team")
+    (team / "files/run.sh").chmod(0o755)
+    project.baker("sync", "-y")
+    assert is_executable(project, "run.sh")
+
+
+def test_a_file_stays_while_another_agent_reads_it(project, team):
+    team.write({"files/.claude/skills/x/SKILL.md": "A skill.\n"})
+    project.baker("init", "-y", "-r", "team", "--agents", "opencode")
+    assert project.has(".claude/skills/x/SKILL.md")

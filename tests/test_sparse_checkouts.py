@@ -91,3 +91,9 @@ def test_a_link_that_is_not_checked_out_is_not_replaced_by_a_folder(project):
 def test_a_tracked_file_that_the_user_deleted_is_still_a_deletion(monorepo):
     (monorepo / ".cursor/hooks.json").unlink()
     assert monorepo.baker_json("sync", "-n")["edited"] == [".cursor/hooks.json"]
+
+
+def test_new_files_that_git_add_would_skip_are_named(monorepo):
+    clone = sparse_clone(monorepo, ".baker")
+    clone.add_server()
+    assert "new files in .codex, .cursor, .vscode lie outside" in clone.baker("sync", "-y")

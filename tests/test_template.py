@@ -6,7 +6,7 @@ import shutil
 import copier
 import pytest
 import yaml
-from helpers import REPOSITORY, Folder
+from helpers import REPOSITORY, Folder, slow
 
 from baker.agents import AGENTS
 
@@ -61,7 +61,7 @@ def test_the_agents_question_decides_the_files(copie, source):
     assert not names & {"CLAUDE.md", "GEMINI.md", ".claude", ".mcp.json", "_macros"}
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("recipe", [name if name == "node" else slow(name) for name in RECIPES])
 def test_plain_copier_needs_no_trust_and_gives_the_files_of_baker_new(outside, source, recipe):
     copier.run_copy(str(source), outside / "plain/app", {"recipe": recipe}, defaults=True)
     outside.baker("new", "baked/app", "--bare", "-r", recipe)

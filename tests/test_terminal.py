@@ -4,7 +4,7 @@ import os
 
 import pexpect
 import pytest
-from helpers import COLD_BAKER, Project
+from helpers import COLD_BAKER, Project, slow
 
 DOWN, ENTER = "\x1b[B", "\r"
 
@@ -85,7 +85,7 @@ def test_a_file_that_changes_while_baker_asks_is_refused(project, terminal):
     assert set(project.snapshot()) == {"AGENTS.md"}
 
 
-@pytest.mark.parametrize(("keys", "kept"), [(ENTER, "my tabs"), (DOWN + ENTER, "their spaces")])
+@pytest.mark.parametrize(("keys", "kept"), [(ENTER, "my tabs"), slow(DOWN + ENTER, "their spaces")])
 def test_a_conflict_shows_both_sides_and_is_asked_once(project, team, terminal, keys, kept):
     project.baker("init", "-y", "-r", "team")
     project.edit("AGENTS.md", "Use tabs", "Use my tabs")

@@ -100,7 +100,9 @@ def test_an_eject_that_meets_a_broken_file_can_be_finished_later(ready):
 
 def test_undo_keeps_a_seed_that_was_edited_since(ready):
     ready.write({"memory/hot.md": "# Goal\nShip it.\n"})
-    assert "memory/hot.md has been edited since, so it stays" in ready.baker("undo", "-y")
+    assert "memory/hot.md has been edited since, so it stays. Git may no" in ready.baker(
+        "undo", "-y"
+    )
     assert set(ready.snapshot()) == {"memory", "memory/hot.md"}
     assert ready.read("memory/hot.md") == "# Goal\nShip it.\n"
 

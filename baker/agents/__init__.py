@@ -1,6 +1,7 @@
 """The agents that baker supports. Each is a module here with an `AGENT`, and its templates."""
 
 import os
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -49,11 +50,22 @@ def owners_of(path: str) -> set[str]:
     # A skill may carry any file as an example.
     if path.startswith(f"{SKILLS}/"):
         return set()
-    return {
-        name
-        for name, agent in AGENTS.items()
-        if any(f"/{own}/" in f"/{path}/" for own in agent.own_paths)
-    }
+    return {name for name, agent in AGENTS.items() if _is_among(path, agent.own_paths)}
+
+
+def is_read_by(name: str, path: str) -> bool:
+    """Some agents also read the instructions or the skills of another."""
+    reading = AGENTS[name].reading
+    return _is_among(path, (*reading.names, *reading.other_skills))
+
+
+def _is_among(path: str, places: Iterable[str]) -> bool:
+    """`places` are files and folders, or a folder's files as `folder/*.ending`."""
+    for place in places:
+        start, _, ending = place.partition("/*")
+        if f"/{start}/" in f"/{path}/" and path.endswith(ending):
+            return True
+    return False
 
 
 def derivation_into(path: str) -> Derivation | None:

@@ -9,7 +9,7 @@ AGENT = Agent(
     also_owns=(
         ".github/agents",
         ".github/chatmodes",
-        ".github/hooks",
+        ".github/hooks/*.json",
         ".github/instructions",
         ".github/prompts",
         ".github/skills",

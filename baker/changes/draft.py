@@ -36,9 +36,14 @@ class Draft:
         target = self.target(path)
         if target in self._changes:
             return self._changes[target].after
+        return self.read_original(path, limit)
+
+    def read_original(self, path: str, limit: int = SIZE_LIMIT) -> bytes | None:
+        """The file as it was before the draft."""
+        target = self.target(path)
         if target not in self._originals:
             with in_file(path):
-                self._originals[target] = self._read_original(path, limit)
+                self._originals[target] = self._load(path, limit)
         return self._originals[target]
 
     def text(self, path: str) -> str:
@@ -111,14 +116,15 @@ class Draft:
             if change.before != change.after or change.mode is not None
         )
 
-    def _read_original(self, path: str, limit: int) -> bytes | None:
+    def _load(self, path: str, limit: int) -> bytes | None:
         target = self.target(path)
         try:
             content = read_bytes(target, limit)
         except BakerError as error:
             # One message for a file in a folder's place, not one for each path below it.
             if blocker := next(filter(os.path.isfile, target.parents), None):
-                error.path = os.path.normpath(path + "/.." * (target.parents.index(blocker) + 1))
+                levels_up = target.parents.index(blocker) + 1
+                error.path = path.rsplit("/", levels_up)[0]
                 error.cause = "baker needs a folder here, and this is a file"
             raise
         if content is None and self.worktree and (left_out := self._left_out_at(path)):

@@ -37,7 +37,11 @@ def plan_undo(draft: Draft, seeds: Collection[str]) -> Undo | None:
         elif fingerprint(current) == step.after and step.target.resolve() == step.target:
             changes.append(change)
         elif step.before is None and step.path in seeds:
-            notes.append(f"{step.path} has been edited since, so it stays.")
+            is_private = draft.ignored([step.path])
+            caution = (
+                " Git may no longer ignore it: take care not to commit it." if is_private else ""
+            )
+            notes.append(f"{step.path} has been edited since, so it stays.{caution}")
         else:
             remedy = "Take that edit back first. In a project, `baker eject` keeps edits."
             problems.append(_refusal(step, f"changed after `baker {entry.command}`", remedy))

@@ -58,6 +58,6 @@ def parse_settings(content: bytes) -> Settings:
         agents_in(table) if "agents" in table else None,
         table.string("recipe", "").strip(),
         " ".join(table.string("author", "").split()),
-        table.flag("user_hooks", "not_secret") if "user_hooks" in table else None,
+        table.flag("user_hooks") if "user_hooks" in table else None,
         table.strings("not_secret"),
     )

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from baker.errors import BakerError
@@ -20,6 +21,11 @@ def has_layout(path: str) -> bool:
     return is_markdown(path) or is_structured(path)
 
 
+def letters_of(text: str) -> str:
+    """No formatter adds or drops a letter, though it may move one or change its case."""
+    return "".join(sorted(re.sub(r"[\W\d_]+", "", text).lower()))
+
+
 def meanings_of(path: str, text: str) -> list[str]:
     """Digests that a change of layout leaves as they are. Empty if the text cannot be parsed.
 
@@ -32,7 +38,9 @@ def meanings_of(path: str, text: str) -> list[str]:
         readings = list(_markdown_readings(text)) if is_markdown(path) else [_settings(path, text)]
     except (BakerError, RecursionError):
         return []
-    encoded = (json.dumps(reading, default=str).encode() for reading in readings)
+    # With the letters in it, no text that a parser passes over can change unnoticed.
+    letters = letters_of(text)
+    encoded = (json.dumps([letters, reading], default=str).encode() for reading in readings)
     return list(dict.fromkeys(sha256(content).hexdigest()[:20] for content in encoded))
 
 
@@ -73,7 +81,18 @@ def _markdown(text: str, knows_tables: bool) -> list[Any]:
     tokens = parser.parse(text, environment)
     references = environment.get("references", {})
     links = sorted((name, link["href"], link["title"]) for name, link in references.items())
-    return [*_parts(tokens), links]
+    unused_links = [link["href"] for link in environment.get("duplicate_refs", ())]
+    return [*_parts(tokens), links, unused_links, *_surplus_cells(tokens, text)]
+
+
+def _surplus_cells(tokens: list[Any], text: str) -> Iterator[list[str]]:
+    """The parser drops the cells beyond a table's header, but an agent reads them."""
+    lines, columns = re.split(r"\r\n?|\n", text), 0
+    for previous, token in pairwise(tokens):
+        if token.type == "tr_open":
+            cells = re.split(r"(?<!\\)\|", lines[token.map[0]].strip(" \t>").strip("|"))
+            columns = len(cells) if previous.type == "thead_open" else columns
+            yield "|".join(cells[columns:]).split()
 
 
 def _parts(tokens: list[Any]) -> Iterator[Any]:

@@ -35,7 +35,7 @@ def _range(text: str) -> str:
             last = (bound[0], bound[1] - (not is_included))
             return _dotted(least) if last <= least[:2] else f"{_dotted(least)} to {_dotted(last)}"
     is_open = any(op[:1] in (">", "^") or (op == "~=" and len(v) < 3) for op, v in clauses)
-    return _dotted(least) + " or later" * bool(least and is_open)
+    return f"{_dotted(least)} or later" if least and is_open else _dotted(least)
 
 
 VERSION_FORMATS: dict[str, Callable[[str], str]] = {

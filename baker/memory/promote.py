@@ -43,7 +43,7 @@ def _for_the_global_memory(note: Note, graph: Graph, personal: Graph) -> tuple[s
             with in_file(graph.vault.label(target)):
                 content = read_bytes(graph.vault.folder / target)
             attachments.append(Edit(personal.vault, copy, content))
-            embed = "!" * (note.text[link.start] == "!")
+            embed = "!" if note.text[link.start] == "!" else ""
             new = f"{embed}[{link.text}](../{index.address_of(copy)})"
         else:
             new = _as_text(link, graph.pages.get(target or ""))

@@ -1,7 +1,7 @@
 """What git knows about a project's files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -82,6 +82,25 @@ class Worktree:
         """The tracked files that git is told not to check out, as by a sparse checkout."""
         tagged = run_git(self.root, "ls-files", "-z", "-t") if self.is_tracked else b""
         return {os.fsdecode(line[2:]) for line in tagged.split(b"\0") if line.startswith(b"S ")}
+
+    def outside_cone(self, paths: Collection[str]) -> list[str]:
+        """Those that a sparse checkout does not cover, and that `git add` would pass over."""
+        if not (paths and self.is_tracked):
+            return []
+        is_sparse = run_git(self.root, "config", "--bool", "core.sparseCheckout", answers=(0, 1))
+        if is_sparse.strip() != b"true":
+            return []
+        prefix = os.fsdecode(run_git(self.root, "rev-parse", "--show-prefix")).strip("\n")
+        question = ("-c", "core.quotePath=false", "sparse-checkout", "list")
+        listed = run_git(self.root, *question, answers=(0, 128))
+        cones = [f"{line.strip('/')}/" for line in os.fsdecode(listed).splitlines()]
+
+        def is_covered(path: str) -> bool:
+            # The files that lie directly in a folder above a cone are checked out too.
+            folder = (prefix + path).removesuffix(os.path.basename(path))
+            return not folder or any(folder.startswith(c) or c.startswith(folder) for c in cones)
+
+        return [path for path in paths if not is_covered(path)]
 
     def content_at(self, revision: str, path: str) -> bytes | None:
         """The file as a commit has it or, with no revision, as git's index has it."""

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from baker.agents import AGENTS, owners_of
+from baker.agents import AGENTS, is_read_by, owners_of
 from baker.agents.server import Server
 from baker.cache import cached
 from baker.config.project import DEFAULT_RECIPE, Config
@@ -54,7 +54,11 @@ def render(
     )
     given = json.loads(recipe.pop(layers.ANSWERS_DUMP).content)
     agents = set(config.agents)
-    recipe = {path: file for path, file in recipe.items() if _is_for(agents, path)}
+    if unused := [path for path in recipe if not _is_for(agents, path)]:
+        report.note(
+            f"The recipe's files for agents that are off are left out: {', '.join(unused)}."
+        )
+        recipe = {path: file for path, file in recipe.items() if path not in unused}
     if own_core and (newer := agents - set(resolved.settings.offered_agents(agents))):
         titles = " and ".join(AGENTS[name].title for name in sorted(newer))
         report.note(f"The recipe's template does not know {titles}, so baker's own stands in.")
@@ -78,7 +82,7 @@ def server_for_template(server: Server, agents: Iterable[str], report: Report) -
 
 def _is_for(agents: set[str], path: str) -> bool:
     owners = owners_of(path)
-    return not owners or bool(owners & agents)
+    return not owners or bool(owners & agents) or any(is_read_by(name, path) for name in agents)
 
 
 def _answers(

@@ -38,6 +38,16 @@ def advise_on_removals(setup: Setup) -> None:
             report.note(f"{change.path} is the last copy, and goes because {shared} is gone.")
 
 
+def advise_on_sparse_checkout(setup: Setup, ignored: Collection[str]) -> None:
+    """Committed without them, the lock would make teammates take these files for deleted."""
+    assert setup.draft.worktree
+    created = [path for path in setup.draft.created_paths() if path not in ignored]
+    if outside := setup.draft.worktree.outside_cone(created):
+        folders = ", ".join(sorted({posixpath.dirname(path).split("/")[0] for path in outside}))
+        cause = f"new files in {folders} lie outside your sparse checkout, so `git add` skips them"
+        setup.report.warn(cause, "Commit them with the lock: `git add --sparse --all`.")
+
+
 def advise_on_limits(setup: Setup, agents: Iterable[str], rendered_paths: Iterable[str]) -> None:
     """An agent with a limit joins each AGENTS.md from the top down, then cuts the end off."""
     limited = [AGENTS[name] for name in agents if AGENTS[name].reading.limit]

@@ -13,7 +13,8 @@ from baker.sync.units import Address, Kind, Wanted, digest
 
 
 def plan_eject(worktree: Worktree) -> Plan:
-    setup = draft, locks, report = open_project(worktree)
+    setup = open_project(worktree)
+    draft, locks, report = setup
     if not locks.exists or locks.committed.inherited:
         raise BakerError(
             "there is no lock, so baker cannot tell its text from yours",

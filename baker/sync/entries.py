@@ -1,5 +1,6 @@
 """Entries in settings files: how a file is split into them, and where each one is found again."""
 
+import json
 import posixpath
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -68,6 +69,13 @@ def condition_of(hook: dict[str, Any]) -> str:
     fields = {**hook, **handler_of(hook)}
     limits = {key: fields[key] for key in _CONDITIONS if fields.get(key) not in (None, "", "*")}
     return canonical(limits) if limits else ""
+
+
+def covers(condition: str, other: str) -> bool:
+    """Whether a hook under `condition` runs whenever one under `other` would."""
+    own, others = (json.loads(text or "{}") for text in (condition, other))
+    tools, other_tools = (set(str(each.pop("matcher", "")).split("|")) for each in (own, others))
+    return own == others and (tools == {""} or tools >= other_tools)
 
 
 def hook_commands(data: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,5 @@
 """Whether two texts differ only in layout. Parsing is slow, so its results are cached."""
 
-import re
-
 from baker.cache import cached
 from baker.formats import blocks, layout
 from baker.sync.units import Address, Kind, is_digest
@@ -22,7 +20,7 @@ def is_reformatted(path: str, text: str, original: str) -> bool:
     if text == original:
         return True
     # Nearly every edit changes the letters, which spares parsing both texts.
-    if not layout.has_layout(path) or _letters(text) != _letters(original):
+    if not layout.has_layout(path) or layout.letters_of(text) != layout.letters_of(original):
         return False
     return has_meaning(meanings_of(path, text), meanings_of(path, original))
 
@@ -41,7 +39,3 @@ def is_same_unit(address: Address, text: str, original: str) -> bool:
         return False
     (begin, body, _), (old_begin, old_body, _) = map(blocks.split_markers, (text, original))
     return begin.split() == old_begin.split() and is_reformatted(address.path, body, old_body)
-
-
-def _letters(text: str) -> list[str]:
-    return sorted(re.sub(r"[\W\d_]+", "", text).lower())

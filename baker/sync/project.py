@@ -7,6 +7,7 @@ from baker.sync.derived import derive
 from baker.sync.inputs.configure import configure
 from baker.sync.inputs.resolve_recipe import resolve_recipe
 from baker.sync.lock.git_merge import doubt_joined_servers
+from baker.sync.lock.matchers import follow_changed_matchers
 from baker.sync.reconcile.reconcile import reconcile
 from baker.sync.request import Request
 from baker.sync.result import SyncResult, make_plan
@@ -33,6 +34,7 @@ def work_out_sync(request: Request, worktree: Worktree) -> SyncResult:
     setup = take_over_from_predecessor(setup, wanted)
     wanted = fit(setup, wanted, config, recipe, servers)
     setup = doubt_joined_servers(setup, config, wanted)
+    setup = follow_changed_matchers(setup, wanted)
 
     merged = reconcile(setup, wanted, request.choices, None if request.is_check else trust)
     derived = reconcile(setup, derive(setup, config.agents, wanted), request.choices)

@@ -54,6 +54,7 @@ def make_plan(request: Request, sync: SyncResult) -> Plan:
     update_answers_file(sync.setup, config, sync.resolved, sync.answers)
     new_locks = _new_locks(sync)
     new_locks.write(draft)
+    advice.advise_on_sparse_checkout(sync.setup, sync.ignored)
 
     servers = (*sync.resolved.servers, *config.all_servers)
     steps = advice.next_steps(config.agents, servers, outcome.added, is_first=not locks.exists)
@@ -118,5 +119,5 @@ def _check_restored_paths(request: Request, sync: SyncResult) -> None:
         return
     locked = sync.setup.locks.updated(sync.outcome.updates).addresses()
     generated = {address.path for address in (*sync.wanted.units, *locked)}
-    for path in sorted(request.choices.restore - generated):
+    if path := min(request.choices.restore - generated, default=None):
         raise UsageError(f"baker generates nothing in {path}", suggest(path, generated))

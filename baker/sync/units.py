@@ -63,8 +63,8 @@ class Unit(NamedTuple):
     payload: Any = None
     executable: bool = False
     source: str = CORE
-    # Whose text it is, in messages: baker's, or a team's recipe's.
-    author: str = "baker"
+    # The name of the team's recipe whose text it is. Empty for baker's own.
+    author: str = ""
     # Set when the unit needs the user's trust before it is written.
     code: Code | None = None
     # Of a derived file: what it is made from, and digests of its text apart from layout.

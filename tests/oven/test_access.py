@@ -5,6 +5,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
+from helpers import slow
 from oven_world import status_of
 from secret_samples import github_token
 
@@ -120,7 +121,9 @@ def furnish(world):
     return world.apis | {"run": agent, "nobody": Api({"url": world.url, "token": "made-up"})}, ids
 
 
-@pytest.mark.parametrize("caller", CALLERS)
+@pytest.mark.parametrize(
+    "caller", [name if name in ("run", "nobody") else slow(name) for name in CALLERS]
+)
 def test_every_route_lets_in_exactly_those_whom_the_table_names(world, caller):
     apis, ids = furnish(world)
     api, outcomes, expected = apis[caller], {}, {}

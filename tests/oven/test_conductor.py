@@ -29,7 +29,8 @@ def test_init_proposes_the_recipes_commands_and_they_need_trust(local, home):
 
 
 @pytest.mark.parametrize(
-    "executor", ["process", pytest.param("tmux", marks=pytest.mark.needs("tmux"))]
+    "executor",
+    ["process", pytest.param("tmux", marks=[pytest.mark.needs("tmux"), pytest.mark.slow])],
 )
 def test_a_ticket_goes_to_done_with_hooks_verification_and_a_report(bakery, executor):
     project = bakery.project
@@ -61,6 +62,7 @@ def test_a_ticket_goes_to_done_with_hooks_verification_and_a_report(bakery, exec
     assert project.baker_json("oven", "report")["effort"][0]["runs"] == 2
 
 
+@pytest.mark.slow
 def test_at_a_limit_the_next_agent_goes_on_with_the_brief(bakery):
     key = bakery.file("working: limit")
     bakery.oven("start")

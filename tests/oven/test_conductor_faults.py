@@ -89,6 +89,7 @@ def test_agents_that_crash_quit_hang_or_leave_children(bakery):
         assert bakery.on_branch(keys[act], "half-done.txt")
 
 
+@pytest.mark.slow
 def test_a_restart_adopts_a_live_agent_and_fails_a_lost_one(bakery):
     kept, lost = bakery.file("working: wait"), bakery.file("working: wait")
     bakery.oven("start")
@@ -196,6 +197,7 @@ def test_a_dirty_worktree_is_kept_until_it_is_clean(bakery):
     assert "Removed" in bakery.oven("clean")
 
 
+@pytest.mark.slow
 def test_a_failing_hook_parks_the_ticket_and_says_why(bakery):
     bakery.set('hooks.after_create = "echo no network; test -e ~/online"')
     key = bakery.file()
@@ -209,6 +211,7 @@ def test_a_failing_hook_parks_the_ticket_and_says_why(bakery):
     bakery.finish(key)
 
 
+@pytest.mark.slow
 def test_stop_with_agents_leaves_no_process_and_no_live_run(bakery):
     key = bakery.file("working: wait")
     bakery.oven("start")

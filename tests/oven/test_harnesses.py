@@ -19,6 +19,7 @@ os.rename(file.name, file.name + ".json")
 HARNESSES = ["claude", "codex", "gemini", "opencode", "copilot", "pi", "kimi", "grok"]
 
 
+@pytest.mark.slow
 def test_each_harness_gets_the_ticket_its_account_and_its_model(bakery):
     home = bakery.home
     home.write({"recorder.py": RECORDER})

@@ -159,6 +159,7 @@ def test_tickets_runs_and_time_keep_the_invariants(api, monkeypatch):
     assert seen == set(states.RUN)
 
 
+@pytest.mark.slow
 def test_time_expires_a_claim_and_releases_a_parked_ticket_but_never_ends_a_running_run(
     api, monkeypatch
 ):
@@ -193,6 +194,7 @@ def test_time_expires_a_claim_and_releases_a_parked_ticket_but_never_ends_a_runn
         ("comments", "ticket"),
     ],
 )
+@pytest.mark.slow
 def test_queries_do_not_grow_with_the_page(api, kind, include):
     from django.db import connection
     from django.test.utils import CaptureQueriesContext

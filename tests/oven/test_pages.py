@@ -36,6 +36,7 @@ def press(page, name):
         page.get_by_role("button", name=name, exact=True).first.click()
 
 
+@pytest.mark.slow
 def test_the_board_files_a_ticket_and_refreshes_itself(world, page):
     sign_in(page, world.contributor)
     page.goto(f"/projects/{world.key}")
@@ -88,6 +89,7 @@ def test_an_admin_runs_the_workspace_and_a_refusal_is_shown(world, page):
     expect(page.locator("#notice")).to_have_text("A workspace must keep at least one admin.")
 
 
+@pytest.mark.slow
 def test_pages_show_only_what_is_in_sight_and_a_link_works_once(world, page):
     key, agent = world.file(), world.start()
     link = sign_in(page, world.apis["guest"])
@@ -124,6 +126,7 @@ def test_every_page_fits_a_phone(world, page):
         assert page.locator("html").evaluate("page => page.scrollWidth") <= 360, path
 
 
+@pytest.mark.slow
 def test_a_person_signs_a_terminal_in_by_device_code(world, page, outside, home):
     password = world.server.operate("add-user", world.key, "--workspace", world.key)["password"]
     with subprocess.Popen([*BAKER, "login", world.url], stdout=subprocess.PIPE, text=True) as login:

@@ -1,6 +1,7 @@
 """The install and test commands that `baker oven init` proposes."""
 
 import pytest
+from helpers import slow
 
 from baker.api.commands import project_commands
 
@@ -32,7 +33,9 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("recipe", "files", "install", "test"), CASES)
+@pytest.mark.parametrize(
+    ("recipe", "files", "install", "test"), [CASES[0], *(slow(*case) for case in CASES[1:])]
+)
 def test_a_built_in_recipe_gives_the_commands_that_it_tells_agents(
     project, recipe, files, install, test
 ):
@@ -51,6 +54,7 @@ def test_a_recipe_that_declares_no_commands_gets_the_detected_ones(project, team
     assert project_commands(project.root) == ("npm install", "npm run test")
 
 
+@pytest.mark.slow
 def test_a_recipes_own_command_wins_over_its_parents_and_over_prose(local, team):
     team.append("recipe.toml", 'extends = "node"\n[commands]\ntest = "just check {{ name }}"\n')
     local.write(NODE)

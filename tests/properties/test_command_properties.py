@@ -43,6 +43,7 @@ def fresh_project(tmp_path):
 
 @settings(max_examples=10, phases=[Phase.generate])
 @given(st.fixed_dictionaries({path: saved(texts) for path, texts in TEXTS.items()}))
+@pytest.mark.slow
 def test_every_format_survives_init_update_undo_and_eject(fresh_project, team, originals):
     project = fresh_project()
     project.write(originals)

@@ -54,6 +54,7 @@ def git_merge(folder, versions):
     return None if result.returncode else result.stdout.decode()
 
 
+@pytest.mark.slow
 def test_merging_agrees_with_git(tmp_path):
     rng = random.Random(1)
     cases = [random_versions(rng) for _ in range(100)]

@@ -94,6 +94,7 @@ def test_renewing_an_export_keeps_the_teams_core(exported):
     assert exported.read("template/AGENTS.md.jinja").endswith("Ours.\n")
 
 
+@pytest.mark.slow
 def test_copier_updates_and_then_baker_takes_over_with_edits_kept(outside, exported, home):
     github = exported.as_github()
     project = copied(outside, "gh:acme/team", env=github)

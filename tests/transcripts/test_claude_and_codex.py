@@ -29,6 +29,7 @@ def test_a_half_written_last_line_changes_nothing(account, writer, sample):
 
 
 @pytest.mark.parametrize("sample", ["billing", "older-billing"])
+@pytest.mark.slow
 def test_wrongly_typed_fields_raise_nothing(account, sample):
     path = account.copy(sample)
     lines = path.read_text().splitlines(keepends=True)

@@ -21,7 +21,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         path = f"{SKILLS}/{name}/SKILL.md"
         text, unit = subject.text(path), generated.get(Address(path, Kind.FILE))
         # The built-in ones are tested, and parsing YAML would slow every run.
-        is_built_in = unit and to_lf(text) == unit.text and unit.author == "baker"
+        is_built_in = unit and to_lf(text) == unit.text and not unit.author
         if not is_built_in and (text or not subject.draft.is_link(f"{SKILLS}/{name}")):
             for line, message, fix in faults_of(name, text):
                 yield rules.SKILL_INVALID.at(path, line, message, fix)

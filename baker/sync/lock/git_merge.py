@@ -17,7 +17,7 @@ from baker.places import LOCK_FILE
 from baker.project.git import run_git
 from baker.project.worktree import Worktree
 from baker.sync.lock.format import parse_lock
-from baker.sync.lock.lock import Lock
+from baker.sync.lock.lock import Lock, by_address
 from baker.sync.lock.locks import History
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Wanted
@@ -29,6 +29,7 @@ _UNDER_WAY = {
     "rebase-merge": "REBASE_HEAD",
     "rebase-apply": "REBASE_HEAD",
 }
+_EARLIER_LOCKS = 5
 
 
 class GitMerge(NamedTuple):
@@ -65,27 +66,40 @@ def find_merge(worktree: Worktree, paths: Iterable[str]) -> GitMerge | None:
         question = ("rev-list", "-1", "--first-parent", "HEAD", "--", LOCK_FILE)
         result = run_git(root, "--literal-pathspecs", *question, *paths).decode().strip()
         commits = run_git(root, "rev-parse", f"{result}^@").decode().split() if result else []
-    if len(commits) == 2:
-        with suppress(BakerError):
-            texts = {commit: worktree.content_at(commit, LOCK_FILE) for commit in commits}
-            if all(texts.values()):
-                sides = {c: parse_lock(decode(text or b"").body) for c, text in texts.items()}
-                return GitMerge(sides, result)
-    return None
+    sides = _locks_at(commits, worktree) if len(commits) == 2 else {}
+    return GitMerge(sides, result) if len(sides) == 2 else None
 
 
 def doubt_joined_servers(setup: Setup, config: Config, wanted: Wanted) -> Setup:
     """A rebase or a squash leaves no merge to look at, but the lock itself shows it.
 
     If the servers in baker.toml have changed since the lock was written, and yet it has them all,
-    then git put it together from two.
+    then git put it together from two. A file may then lack a server, or have an earlier version.
     """
-    lock = setup.locks.committed
-    if dict(lock.settings).get("mcp") == dict(config.digests())["mcp"]:
+    lock, worktree = setup.locks.committed, setup.draft.worktree
+    if dict(lock.settings).get("mcp") == dict(config.digests())["mcp"] or not worktree:
         return setup
-    rendered = {(a, unit.text) for a, unit in wanted.units.items() if a.kind is Kind.SERVER}
-    locked = {(b.address, b.text) for b in lock.all_bases() if b.address.kind is Kind.SERVER}
-    if rendered != locked:
+    servers = {a: unit.text for a, unit in wanted.units.items() if a.kind is Kind.SERVER}
+    locked = [base for base in lock.all_bases() if base.address.kind is Kind.SERVER]
+    is_joined = (
+        {server.name for server in config.servers} <= {address.key[-1] for address in servers}
+        and {base.address for base in locked} == servers.keys()
+        and {(base.address, base.text) for base in locked} >= servers.items()
+    )
+    if not (servers and is_joined and worktree.is_tracked):
         return setup
-    doubtful = lock.maybe_unwritten | {address for address, _ in locked}
-    return setup.with_lock(lock._replace(maybe_unwritten=doubtful))
+    question = ("rev-list", f"-{_EARLIER_LOCKS}", "HEAD", "--", LOCK_FILE)
+    commits = run_git(worktree.root, *question, answers=(0, 128)).decode().split()
+    earlier = (base for old in _locks_at(commits, worktree).values() for base in old.all_bases())
+    bases = by_address([*lock.all_bases(), *(base for base in earlier if base.address in servers)])
+    doubtful = lock.maybe_unwritten.union(servers)
+    return setup.with_lock(lock._replace(bases=bases, maybe_unwritten=doubtful))
+
+
+def _locks_at(commits: Iterable[str], worktree: Worktree) -> dict[str, Lock]:
+    locks = {}
+    for commit in commits:
+        with suppress(BakerError):
+            if content := worktree.content_at(commit, LOCK_FILE):
+                locks[commit] = parse_lock(decode(content).body)
+    return locks

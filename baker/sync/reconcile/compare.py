@@ -1,9 +1,11 @@
 """Compare what stands at an address with what baker wants there, and with what it last wrote."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from baker.changes.draft import Draft
+from baker.errors import BakerError
 from baker.sync.lock.lock import Base
 from baker.sync.lock.locks import History
 from baker.sync.meanings import has_meaning, is_same_unit, meanings_of
@@ -53,10 +55,21 @@ def _compare_derived(found: Comparison, draft: Draft) -> Comparison:
         return found._replace(is_as_wanted=True)
     meanings = meanings_of(path, text_or_digest(draft.read(path) or b""))
     wanted = meanings_of(path, text_or_digest(unit.payload)) if unit else ()
-    is_unedited = base and (found.current == base.text or has_meaning(meanings, base.meanings))
+    is_unedited = base and (
+        found.current == base.text
+        or has_meaning(meanings, base.meanings)
+        or _equals_shared_file(found.current, base, draft)
+    )
     return found._replace(
         is_as_wanted=has_meaning(meanings, wanted[:1]), is_unedited=bool(is_unedited)
     )
+
+
+def _equals_shared_file(current: str | None, base: Base, draft: Draft) -> bool:
+    """Then the copy holds nothing of its own, however both came to change."""
+    with suppress(BakerError):
+        return current == digest(draft.read_original(base.made_from) or b"")
+    return False
 
 
 def _closest(bases: Sequence[Base], current: str | None) -> Base | None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from baker.changes.draft import Draft
 from baker.changes.plan import Clash, Conflict, Side
@@ -42,14 +43,15 @@ def find_conflict(
         clashes = tuple(_clashes_in(merged, found.current, first_line or 1))
     else:
         clashes = (_whole_clash(found, first_line, draft),)
-    other = "baker" if unit.author == "baker" else f"the recipe '{unit.author}'"
+    author = unit.author or "baker"
+    other = f"the recipe '{author}'" if unit.author else author
     if unit.made_from:
         cause = f"this copy differs from {unit.made_from}, which is the one to edit"
     elif found.base:
         cause = f"you and {other} both changed the {address.label}"
     else:
-        cause = f"the {address.label} differs from {unit.author}'s, and the lock has no base for it"
-    return Conflict(address.path, cause, clashes, unit.author) if clashes else None
+        cause = f"the {address.label} differs from {author}'s, and the lock has no base for it"
+    return Conflict(address.path, cause, clashes, author) if clashes else None
 
 
 def _clashes_in(merged: Merged, current: str, first_line: int) -> Iterator[Clash]:
@@ -86,8 +88,8 @@ def _whole_clash(found: Comparison, first_line: int | None, draft: Draft) -> Cla
     mine, theirs = (f"(binary file, {t[:19]})\n" if is_digest(t) else t for t in texts)
     if any(map(is_digest, texts)):
         return Clash(mine, theirs)
-    pairs = enumerate(zip([*split_lines(mine), None], [*split_lines(theirs), ""], strict=False))
-    lines_alike = next(index for index, (own, other) in pairs if own != other)
+    pairs = zip(split_lines(mine), split_lines(theirs), strict=False)
+    lines_alike = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
     return Clash(mine, theirs, (first_line or 1) + lines_alike)
 
 

@@ -91,7 +91,9 @@ def _update(unit: Unit, found: Comparison) -> Action:
 def _new_mode(unit: Unit, found: Comparison) -> bool | None:
     """The user's own chmod stays until the source's mode changes. A derived script always runs."""
     kind = unit.address.kind
-    if kind not in (Kind.FILE, Kind.DERIVED) or found.current is None:
+    # A file with a block is the user's too, so baker never takes its bit away.
+    is_block_in_script = kind is Kind.BLOCK and found.base and unit.executable
+    if found.current is None or not (kind in (Kind.FILE, Kind.DERIVED) or is_block_in_script):
         return None
     has_changed = unit.executable != bool(found.base and found.base.executable)
     follows = has_changed or (kind is Kind.DERIVED and unit.executable)

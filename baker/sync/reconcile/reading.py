@@ -8,6 +8,7 @@ from functools import cache, partial
 from baker.changes.draft import Draft
 from baker.errors import BakerError, in_file
 from baker.project.worktree import Worktree
+from baker.sync.entries import covers
 from baker.sync.lock.lock import FileRecord
 from baker.sync.lock.locks import Sharing
 from baker.sync.reconcile.compare import Comparison, compare
@@ -50,11 +51,13 @@ def _compare_file(
     for address, unit in own.items():
         current, variant = document.read(address), None
         if current is None and address.kind is Kind.HOOK and isinstance(document, EntryFile):
-            # A recipe's new hook is no rival of the user's own use of that command.
+            variant = document.find_variant(address, own)
+            # A recipe's new hook gives way to the user's own only if that runs whenever it would.
             is_known = setup.locks.history(address, sharing, None).bases
-            if is_known or (unit and unit.source == CORE):
-                variant = document.find_variant(address, own)
-                current = document.read(variant) if variant else None
+            is_new_in_recipe = unit and unit.source != CORE and not is_known
+            if variant and is_new_in_recipe and not covers(variant.condition, address.condition):
+                variant = None
+            current = document.read(variant) if variant else None
         history = setup.locks.history(address, sharing, current)
         yield compare(address, unit, current, history, setup.draft)._replace(variant=variant)
 

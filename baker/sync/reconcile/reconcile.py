@@ -93,10 +93,9 @@ def _restored(decision: Decision, choices: Choices) -> Decision:
     found, new_base = decision.found, decision.new_base
     if not (found.address.path in choices.restore and found.unit and new_base):
         return decision
-    # A seed that exists is the user's, whatever it holds.
-    if found.current is not None and found.address.kind is Kind.SEED:
-        return decision
-    if found.current == found.unit.text and found.is_as_wanted:
+    is_existing_seed = found.address.kind is Kind.SEED and found.current is not None
+    is_exact = found.is_as_wanted and found.current == found.unit.text
+    if is_existing_seed or is_exact:
         return decision
     return decision._replace(action=Action.WRITE, new_base=new_base._replace(variant=""))
 
