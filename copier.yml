@@ -24,6 +24,7 @@ _skip_if_exists:
   - /.kimi-code/mcp.json
   - /.mcp.json
   - /.pi/mcp.json
+  - /.qwen/settings.json
   - /.vscode/mcp.json
   - /.zed/settings.json
   - /opencode.json
@@ -73,6 +74,9 @@ _exclude:
     {% if not ("kimi" in agents) %}**/.kimi-code{% endif %}
     {% if not ("grok" in agents) %}**/.grok{% endif %}
     {% if not ("antigravity" in agents) %}**/.agents/mcp_config.json{% endif %}
+    {% if not ("qwen" in agents) %}**/QWEN.md{% endif %}
+    {% if not ("qwen" in agents) %}**/.qwen{% endif %}
+    {% if not ("qwen" in agents) %}**/.qwenignore{% endif %}
     !/.agents/skills/**
   # end of files of agents that are off
   # generated: files with nothing in them
@@ -107,6 +111,8 @@ _exclude:
     {% if not ("opencode" in hooked) %}/.opencode/plugins/baker.js{% endif %}
     {% if not ("pi" in served or "template/.pi/" in copied) %}/.pi{% endif %}
     {% if not ("pi" in served) %}/.pi/mcp.json{% endif %}
+    {% if not ("qwen" in served or "template/.qwen/" in copied) %}/.qwen{% endif %}
+    {% if not ("qwen" in served) %}/.qwen/settings.json{% endif %}
     {% if not ("copilot" in served or "template/.vscode/" in copied) %}/.vscode{% endif %}
     {% if not ("copilot" in served) %}/.vscode/mcp.json{% endif %}
     {% if not ("zed" in served or "template/.zed/" in copied) %}/.zed{% endif %}
@@ -158,6 +164,7 @@ agents:
     - kimi
     - grok
     - antigravity
+    - qwen
   default: [claude, codex, gemini, cursor, copilot, opencode]
   # end of agents
 

@@ -6,12 +6,14 @@ import pytest
 
 pytest.register_assert_rewrite("conformance.clients", "conformance.story", "conformance.workspace")
 
+from baker.agents import AGENTS  # noqa: E402
 from conformance import network, npm  # noqa: E402
 from conformance.clients import CLIENTS  # noqa: E402
 from conformance.model.server import ScriptedModel  # noqa: E402
 from conformance.workspace import Workspace  # noqa: E402
 
 SUMMARY = pytest.StashKey[list]()
+WITH_HOOKS = [name for name in CLIENTS if AGENTS[name].hooks_file]
 
 
 def pytest_addoption(parser):
@@ -29,6 +31,8 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture(scope="session")
 def client_programs(pytestconfig):
     """Installs the clients and then gives up the network. The value is their folders for PATH."""
+    if not npm.has_node():
+        pytest.exit(f"The clients need Node.js {npm.LOWEST_NODE} or later. Put it first on PATH.")
     summary = pytestconfig.stash.setdefault(SUMMARY, [])
     with tempfile.TemporaryDirectory(prefix="baker-clients-") as temporary:
         folder = Path(os.environ.get("BAKER_CONFORMANCE_CLIENTS") or temporary).resolve()
@@ -73,6 +77,7 @@ def clients(workspace, model):
     return {name: client(workspace, model) for name, client in CLIENTS.items()}
 
 
-@pytest.fixture(params=CLIENTS)
+@pytest.fixture(params=WITH_HOOKS)
 def client(request, clients):
+    """Each client that baker gives hooks, and so checkpoints."""
     return clients[request.param]

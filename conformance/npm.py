@@ -2,9 +2,19 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+
+LOWEST_NODE = 22
+
+
+def has_node():
+    if not shutil.which("node"):
+        return False
+    version = subprocess.check_output(["node", "--version"], text=True)
+    return int(version.removeprefix("v").partition(".")[0]) >= LOWEST_NODE
 
 
 def install(client, folder, latest):

@@ -2,6 +2,10 @@ import secrets
 import sys
 from pathlib import Path
 
+import pytest
+import tomlkit
+
+from conformance.clients import CLIENTS
 from conformance.model.script import Reply
 from conformance.story import missing_from
 from conformance.workspace import write
@@ -17,6 +21,17 @@ command = "{python}"
 args = ["-P", "{script}", "{report}"]
 env = {{ PROBE_TOKEN = "${{PROBE_TOKEN}}" }}
 """
+
+
+@pytest.fixture(params=CLIENTS)
+def client(request, clients, workspace):
+    """Every client, with hooks or without. The test's sync adds one that is not a default."""
+    path = workspace.project / "baker.toml"
+    config = tomlkit.parse(path.read_text())
+    if request.param not in config["agents"]:
+        config["agents"].append(request.param)
+        write(path, tomlkit.dumps(config))
+    return clients[request.param]
 
 
 def test_instructions_and_skills_reach_the_model(client, workspace):

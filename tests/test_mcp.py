@@ -1,7 +1,7 @@
 import pytest
 from secret_samples import github_token
 
-ALL = "claude,codex,gemini,cursor,copilot,opencode,windsurf,amp,zed,pi,kimi,grok,antigravity"
+ALL = "claude,codex,gemini,cursor,copilot,opencode,windsurf,amp,zed,pi,kimi,grok,antigravity,qwen"
 STDIO = 'command = "npx"\nargs = ["-y", "db"]\nenv = { TOKEN = "${TOKEN}", MODE = "ro" }'
 URL = "https://example.com/mcp"
 HTTP = f'url = "{URL}"\nheaders = {{ Authorization = "Bearer ${{KEY}}", X-Team = "${{TEAM}}" }}'
@@ -31,6 +31,9 @@ def test_each_agent_gets_its_own_syntax_and_no_variable_is_resolved(ready):
     assert ready.json(".vscode/mcp.json") == {
         "servers": servers("${env:%s}", {"type": "stdio"}, typed)
     }
+    by_http_url = servers("${%s}")
+    by_http_url["docs"]["httpUrl"] = by_http_url["docs"].pop("url")
+    assert ready.json(".qwen/settings.json") == {"mcpServers": by_http_url}
     local = servers("{env:%s}", http={"type": "remote"})
     local["db"] = {
         "type": "local",
