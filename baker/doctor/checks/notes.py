@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from datetime import date
 from shlex import quote
 
+from baker.cache import cached
 from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.formats.text import line_at
 from baker.memory import frontmatter
+from baker.memory.graph import Graph
 from baker.memory.names import slug_of, stem_of, words_of
 from baker.memory.note import CONFIDENCES, STALE_DAYS, Note, kind_named
 from baker.memory.vault import FOLDERS, GLOBAL, PROJECT
@@ -28,12 +30,26 @@ def check(subject: Subject) -> Iterator[Finding]:
     yield from map(rules.NOTE_UNREADABLE.about, vault.problems)
     for path, note in memory.notes.items():
         yield from check_note(vault.label(path), note)
+    yield from _check_secrets(subject, memory)
+
+
+def _check_secrets(subject: Subject, memory: Graph) -> Iterator[Finding]:
+    vault, texts = memory.vault, {}
+    for path in vault.files:
+        if path in memory.pages:
+            texts[path] = memory.pages[path].text
+        elif path.lower().endswith((".md", ".txt", ".canvas")):
+            texts[path] = subject.text(vault.label(path))
+    # Searching is a quarter of doctor's work, and most runs find the notes as they were.
+    suspects = cached(
+        "secrets",
+        (part.encode(errors="replace") for pair in texts.items() for part in pair),
+        lambda: [path for path, text in texts.items() if find_secrets(text)],
+    )
     # The index and the log quote notes, so what any note overrules holds for them.
     in_any_note = tuple(value for note in memory.notes.values() for value in note.overruled)
-    for path in vault.files:
-        page = memory.pages.get(path)
-        is_text = path.lower().endswith((".md", ".txt", ".canvas"))
-        text = page.text if page else subject.text(vault.label(path)) if is_text else ""
+    for path in suspects:
+        text = texts[path]
         overruled = memory.notes[path].overruled if path in memory.notes else in_any_note
         for secret in find_secrets(text, overruled):
             whose = "the note's" if path in memory.notes else "any note's"
