@@ -51,11 +51,12 @@ class Brief(NamedTuple):
     text: str
 
 
-def write_brief(handoff: Handoff) -> Brief:
+def write_brief(handoff: Handoff, *, waits: bool = True) -> Brief:
+    """With `waits`, the next agent is told to state its plan and wait for the user's go-ahead."""
     room = dict(_ROOM)
     for cut in ({}, *_CUTS):
         room |= cut
-        body = "\n\n".join(_sections(handoff, room))
+        body = "\n\n".join(_sections(handoff, room, waits))
         brief_id = short_id(body)
         title = f"{brief_marks.TITLE} {handoff.name}\n{brief_marks.opening_mark(brief_id)}"
         text = f"{title}\n\n{body}\n{brief_marks.closing_mark(brief_id)}\n"
@@ -72,7 +73,7 @@ def clock(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
 
 
-def _sections(handoff: Handoff, room: dict[str, int]) -> Iterator[str]:
+def _sections(handoff: Handoff, room: dict[str, int], waits: bool) -> Iterator[str]:
     found, task = handoff.found, handoff.task
     yield _situation(found.session) if found else "You are taking over work in this project."
     yield (
@@ -93,7 +94,7 @@ def _sections(handoff: Handoff, room: dict[str, int]) -> Iterator[str]:
         yield f"## Repository (checkpoint)\nLast saved at {handoff.saved_time}{branch}."
     if handoff.skipped:
         yield f"{len(handoff.skipped)} record(s) could not be read, so something may be missing."
-    yield f"## Your first move\n{_first_move(handoff)}"
+    yield f"## Your first move\n{_first_move(handoff, waits)}"
 
 
 def _situation(session: Session) -> str:
@@ -199,7 +200,7 @@ def _change_line(file: dict[str, Any]) -> str:
     return line if file["added"] is None else f"{line} (+{file['added']} -{file['removed']})"
 
 
-def _first_move(handoff: Handoff) -> str:
+def _first_move(handoff: Handoff, waits: bool) -> str:
     task, found = handoff.task, handoff.found
     is_cut_off = found and found.session.ending != FINISHED
     if task and is_cut_off and (task.corrections or task.request):
@@ -212,10 +213,13 @@ def _first_move(handoff: Handoff) -> str:
         step = f"continue from Next in {HOT_NOTE}"
     else:
         step = "work out from the above what is left, if anything"
+    start = "Go ahead at once: the user has asked you not to wait."
+    if waits:
+        start = "First state your plan in one line and wait for the user's go, "
+        start += "unless BAKER_RUN is set."
     return (
         f"Read AGENTS.md and run `git diff`, since an edit may be half made. Then {step}, keeping "
-        "to every constraint above. First state your plan in one line and wait for the user's go, "
-        "unless BAKER_RUN is set. If the user asks for something else, do that instead."
+        f"to every constraint above. {start} If the user asks for something else, do that instead."
     )
 
 
