@@ -37,12 +37,13 @@ def agent_named(name: str) -> Agent:
 
 
 def detect_agents(root: Path, defaults: tuple[str, ...] = DEFAULT_AGENTS) -> tuple[str, ...]:
-    """The default agents, and any other whose files the project has."""
-    return tuple(
-        name
-        for name, agent in AGENTS.items()
-        if name in defaults or any((root / sign).exists() for sign in agent.signs)
-    )
+    """The default agents, and any other whose files the project has and that AGENTS.md reaches."""
+
+    def is_used(agent: Agent) -> bool:
+        is_hidden = any((root / path).is_file() for path in agent.hiding_files)
+        return not is_hidden and any((root / sign).exists() for sign in agent.signs)
+
+    return tuple(name for name, agent in AGENTS.items() if name in defaults or is_used(agent))
 
 
 def owners_of(path: str) -> set[str]:

@@ -94,6 +94,8 @@ class Reading(NamedTuple):
     fallback: str | None = None
     # Bytes of the project's instructions that the agent keeps.
     limit: int | None = None
+    # Where a project can set another limit.
+    limit_setting: Setting | None = None
     # Where it finds skills besides the folder that baker fills.
     other_skills: tuple[str, ...] = ()
 

@@ -40,6 +40,7 @@ AGENT = Agent(
         ("AGENTS.override.md", "AGENTS.md"),
         first_only=True,
         limit=32 * 1024,
+        limit_setting=Setting(".codex/config.toml", ("project_doc_max_bytes",)),
         other_skills=(".codex/skills",),
     ),
 )

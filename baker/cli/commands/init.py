@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_yes(parser)
     options.add_dry_run(parser)
     options.add_diff(parser)
+    options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -56,11 +57,12 @@ def run(arguments: Namespace) -> int:
     worktree = Worktree(root)
     worktree.require_listing()
     if existing and (root / CONFIG_FILE).stat().st_size:
-        say(f"{root} is already set up, so baker syncs it.")
+        if not mode.json:
+            say(f"{root} is already set up, so baker syncs it.")
     else:
         recipe = recipe or _choose_recipe(worktree, mode)
         agents = _choose_agents(root, mode) if agents is None else agents
-        if not mode.asks:
+        if not (mode.asks or mode.json):
             shown = parse_url(recipe) if is_remote(recipe) else recipe
             say(f"Recipe: {shown}. Agents: {', '.join(agents) or 'none'}.")
     request = Request(
