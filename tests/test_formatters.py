@@ -169,3 +169,28 @@ def test_a_cell_that_a_parser_would_drop_still_reaches_the_copy(ready):
     ready.baker("sync", "-y")
     ready.edit(copy, "-15` |", "-15` | 2 |")
     ready.baker("sync", "--check", status=1)
+
+
+def test_padding_a_tables_cells_does_not_clash_with_an_update_to_a_row(project, team):
+    table = "- Use cents.\n\n|Env|Host|\n|-|-|\n|dev|a|\n|prod|db-one|\n"
+    padded = "| Env  | Host   |\n| ---- | ------ |\n| dev  | a      |\n| prod | db-one |\n"
+    team.write({"agents.md": table})
+    project.baker("init", "-y", "-r", "team")
+    project.edit("AGENTS.md", table, f"- Use euros.\n\n{padded}")
+    team.edit("agents.md", "db-one", "db-two")
+    project.baker("sync", "-y")
+    block = project.block("recipe:team")
+    assert "euros" in block and "db-two" in block and "db-one" not in block
+
+    project.edit("AGENTS.md", "| a      |", "| b      |")
+    team.edit("agents.md", "|a|", "|c|")
+    assert "conflict" in project.baker("sync", "-y", status=1)
+
+
+def test_a_skills_copy_takes_an_update_of_layout_alone(project, team):
+    team.write({"skills/mine/SKILL.md": SKILL})
+    project.baker("init", "-y", "-r", "team")
+    team.edit("skills/mine/SKILL.md", "* Read __all__ of it.\n*", "- Read **all** of it.\n-")
+    project.baker("sync", "-y")
+    assert "**all**" in project.read(".claude/skills/mine/SKILL.md")
+    project.assert_settled()

@@ -97,3 +97,10 @@ def test_new_files_that_git_add_would_skip_are_named(monorepo):
     clone = sparse_clone(monorepo, ".baker")
     clone.add_server()
     assert "new files in .codex, .cursor, .vscode lie outside" in clone.baker("sync", "-y")
+
+
+def test_an_agent_is_not_said_to_load_what_is_not_checked_out(monorepo):
+    shown = sparse_clone(monorepo, ".baker").baker_json("agents", "codex")
+    assert shown["hooks"] == []
+    assert [file["path"] for file in shown["files"]] == ["AGENTS.md"]
+    assert ".codex/hooks.json" in shown["notes"][0]

@@ -150,3 +150,11 @@ def test_many_servers_come_and_go_between_the_users_own(project):
         "own",
         "server-9",
     }
+
+
+def test_eject_names_a_skill_of_the_users_that_loses_its_copy(ready):
+    ready.write({".agents/skills/ours/SKILL.md": "---\nname: ours\ndescription: Ours.\n---\n"})
+    ready.baker("sync", "-y")
+    output = ready.baker("eject", "-y")
+    assert output.count("Your skill") == 1
+    assert "copy it to .claude/skills/ours" in output

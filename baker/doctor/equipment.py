@@ -60,8 +60,10 @@ def servers_of(subject: Subject, agent: Agent) -> Iterator[Item]:
 def hooks_of(subject: Subject, agent: Agent) -> Iterator[Item]:
     account = current_account(agent)
     paths = [account and account.path(account.files.hooks), agent.hooks_file]
+    # A recipe or the user may put hooks in a settings file where baker puts none.
+    paths += [output.path for output in agent.outputs if is_structured(output.path)]
     paths += [AGENTS[name].hooks_file for name in agent.also_runs_hooks_of]
-    for path in filter(None, paths):
+    for path in filter(None, dict.fromkeys(paths)):
         text = user_text(path) if path.startswith(("~", "/")) else subject.text(path)
         if text and not is_structured(path):
             yield Item("plugin", path)

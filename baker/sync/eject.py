@@ -1,5 +1,7 @@
 """Plan to take baker out of a project, keeping everything of the user's."""
 
+from posixpath import dirname
+
 from baker.changes.plan import Plan
 from baker.errors import BakerError, NotCheckedOutError
 from baker.graph.hook import plan_hook
@@ -7,6 +9,7 @@ from baker.places import CONFIG_FILE, LOCK_FILE
 from baker.project.worktree import Worktree
 from baker.sync.advice import advise_on_removals
 from baker.sync.derived import behind_links
+from baker.sync.lock.lock import Base
 from baker.sync.reconcile.reconcile import reconcile
 from baker.sync.setup import Setup, open_project
 from baker.sync.units import Address, Kind, Wanted, digest
@@ -38,11 +41,25 @@ def plan_eject(worktree: Worktree) -> Plan:
     has_graph = "graph" in dict(locks.committed.settings)
     hook = plan_hook(draft.root, report, wanted=False) if has_graph else ()
     advise_on_removals(setup)
+    _name_skills_that_lose_their_copy(setup, derived)
     plan = Plan(draft.root, draft.changes() + hook, state_changes=left.local_changes(draft.root))
     plan = plan.with_report(report)
     # A sync may pass over a file that is not checked out, but an eject is then unfinished.
     left_out = tuple(each for each in plan.warnings if isinstance(each, NotCheckedOutError))
     return plan._replace(problems=plan.problems + left_out, warnings=())
+
+
+def _name_skills_that_lose_their_copy(setup: Setup, derived: list[Base]) -> None:
+    draft = setup.draft
+    removed = {change.path for change in draft.changes() if change.after is None}
+    for base in derived:
+        copy, shared = base.address.path, base.made_from
+        if copy in removed and shared.endswith("/SKILL.md") and shared not in removed:
+            folder, copy_folder = dirname(shared), dirname(copy)
+            setup.report.note(
+                f"Your skill {folder} stays, but baker's copy of it goes."
+                f" To keep it for an agent that reads only there, copy it to {copy_folder}."
+            )
 
 
 def _remove_unedited_config(setup: Setup) -> None:

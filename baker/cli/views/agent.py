@@ -1,6 +1,7 @@
 """Show what one agent loads when it starts in the current folder."""
 
 import math
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,11 @@ def show_agent(agent: Agent, *, as_json: bool) -> None:
         "hooks": list(equipment.hooks_of(subject, agent)),
     }
     notes = [str(problem) for problem in subject.problems]
+    paths = {row["path"] for row in rows} | {item.path for each in items.values() for item in each}
+    if absent := sorted(path for path in paths if not (subject.root / expanduser(path)).exists()):
+        rows = [row for row in rows if row["path"] not in absent]
+        items = {key: [i for i in found if i.path not in absent] for key, found in items.items()}
+        notes.append(f"Not loaded, because not checked out here: {', '.join(absent)}.")
     if agent not in subject.agents:
         notes.append(f"{agent.name} is not among the agents in baker.toml.")
     if start and agent.misses_in_subfolder:

@@ -53,13 +53,12 @@ def _compare_derived(found: Comparison, draft: Draft) -> Comparison:
     path, unit, base = found.address.path, found.unit, found.base
     if unit and found.current == digest(unit.payload):
         return found._replace(is_as_wanted=True)
+    # A copy that nobody has reformatted takes every update, even one of layout alone.
+    if base and _equals_shared_file(found.current, base, draft):
+        return found._replace(is_unedited=True)
     meanings = meanings_of(path, text_or_digest(draft.read(path) or b""))
     wanted = meanings_of(path, text_or_digest(unit.payload)) if unit else ()
-    is_unedited = base and (
-        found.current == base.text
-        or has_meaning(meanings, base.meanings)
-        or _equals_shared_file(found.current, base, draft)
-    )
+    is_unedited = base and (found.current == base.text or has_meaning(meanings, base.meanings))
     return found._replace(
         is_as_wanted=has_meaning(meanings, wanted[:1]), is_unedited=bool(is_unedited)
     )

@@ -142,5 +142,19 @@ def _without_layout_clashes(path: str, merged: Merged) -> Merged:
 
 
 def _is_same_item(path: str, item: str, base: str) -> bool:
+    if _is_table_row(item) and _is_table_row(base):
+        item, base = _as_table(item), _as_table(base)
     # Alone, an indented item parses like any other, but in its list it is nested.
     return item[:1].isspace() == base[:1].isspace() and is_reformatted(path, item, base)
+
+
+def _is_table_row(item: str) -> bool:
+    return item.startswith("|") and item.count("\n") <= 1
+
+
+def _as_table(row: str) -> str:
+    """Alone, a row parses as prose, where the padding of its cells would count."""
+    columns = row.replace("\\|", "").strip().strip("|").count("|") + 1
+    blank_header, rule = "| " * columns + "|\n", "|-" * columns + "|\n"
+    is_rule = "-" in row and not row.strip("|-: \r\n")
+    return blank_header + row if is_rule else blank_header + rule + row

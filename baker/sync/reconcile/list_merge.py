@@ -90,13 +90,17 @@ def _pair(old: list[str], new: list[str]) -> dict[int, int]:
         row: list[_Pairing] = [(0, {})]
         for new_index, new_item in enumerate(new):
             score, pairs = above[new_index]
-            likeness = SequenceMatcher(None, old_item.split(), new_item.split()).ratio()
+            likeness = SequenceMatcher(None, _words(old_item), _words(new_item)).ratio()
             # Cubed, so that one close pair outweighs several loose ones. The small constant pairs
             # even a wholly rewritten item, so that it can conflict.
             paired = (score + likeness**3 + 0.001, {**pairs, new_index: old_index})
             row.append(max(paired, above[new_index + 1], row[-1], key=lambda best: best[0]))
         above = row
     return above[-1][1]
+
+
+def _words(item: str) -> list[str]:
+    return item.replace("|", " ").split()
 
 
 def _both_additions(mine: list[str], theirs: list[str]) -> str:

@@ -49,6 +49,7 @@ def init(arguments: Namespace) -> int:
     if "oven" not in config:
         say(("For baker.toml:", "bold"), "\n", indent(toml_section("oven", wanted), "  "))
     if status := sync.run(oven=wanted):
+        say("The oven is not set up yet. Settle the above, then run `baker oven init` again.")
         return status
     settings = read_settings(root)
     if key not in taken:
