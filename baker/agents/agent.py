@@ -62,6 +62,12 @@ class Launch(NamedTuple):
     prompt_takers: tuple[str, ...] = ()
     # Keeps the client from treating part of the prompt as an instruction to itself.
     defuse: Callable[[str], str] = str
+    # How `baker run` tells which session a client is in. Either the client keeps a JSON file in
+    # its account with `sessionId` and `cwd`, or it holds the transcript open.
+    session_note: str = ""
+    holds_transcript_open: bool = False
+    # Names and values of variables that keep the session in the client's own processes.
+    stand_alone: tuple[tuple[str, str], ...] = ()
 
 
 class Setting(NamedTuple):
@@ -109,6 +115,8 @@ class UserFiles(NamedTuple):
     rules: str | None = None
     skills: str | None = "~/.agents/skills"
     hooks: str | None = None
+    # The setting in `hooks` for the status line, if only that is told the account's usage.
+    status_line: str | None = None
     # Characters of rules that the agent reads.
     rules_limit: int | None = None
     # A file that the agent reads instead of `rules`.

@@ -27,9 +27,15 @@ AGENT = Agent(
     misses_in_subfolder="AGENTS.md",
     mcp_approval="approve each MCP server when asked",
     hooks_need=((2, 1, 78), "does not know the StopFailure hook, and so runs no hook in this file"),
-    launch=Launch("claude", ("--",)),
+    launch=Launch("claude", ("--",), session_note="sessions/{pid}.json"),
     continues_after_limit=True,
-    user_files=UserFiles("~/.claude", rules="CLAUDE.md", skills="skills", hooks="settings.json"),
+    user_files=UserFiles(
+        "~/.claude",
+        rules="CLAUDE.md",
+        skills="skills",
+        hooks="settings.json",
+        status_line="statusLine",
+    ),
     reading=Reading(
         ("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "CLAUDE.local.md"),
         follows_imports=True,

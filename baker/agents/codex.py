@@ -28,7 +28,14 @@ AGENT = Agent(
     cannot_express=_cannot_express,
     mcp_approval="trust the folder when asked; it reads .codex/config.toml only then",
     hook_approval="start it once and approve baker's hooks, which it skips until then",
-    launch=Launch("codex", ("--",)),
+    launch=Launch(
+        "codex",
+        ("--",),
+        holds_transcript_open=True,
+        # With this set, even to nothing, it does without the background server that it shares
+        # with other terminals. Older versions ignore it, but would refuse --no-daemon.
+        stand_alone=(("CODEX_EXEC_SERVER_URL", ""),),
+    ),
     user_files=UserFiles(
         "~/.codex",
         rules="AGENTS.md",

@@ -30,6 +30,7 @@ class Activity(NamedTuple):
     tool_calls: int
     hit_limit: bool
     resets_at: float | None
+    limit_is_on_one_model: bool
 
 
 class Account:
@@ -40,6 +41,8 @@ class Account:
         self._target = Target(agent, named_account(agent, config_dir) if config_dir else None)
         self._agent = agent
         self.folder = self._target.folder
+        # Its name in the record of pauses.
+        self.key = self._target.key
 
     def variables(self) -> dict[str, str | None]:
         """What makes the agent use this account. A value of None removes the variable."""
@@ -73,6 +76,7 @@ class Account:
             tool_calls=tool_calls,
             hit_limit=completed.ending == LIMIT,
             resets_at=completed.resets_at,
+            limit_is_on_one_model=completed.limit_is_on_one_model,
         )
 
 

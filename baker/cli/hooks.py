@@ -1,4 +1,4 @@
-"""The two commands that agents' hooks run. Whatever happens, they exit 0 and say nothing of it.
+"""The commands that agents' hooks run. Whatever happens, they exit 0 and say nothing of it.
 
 Exit code 2 makes several agents rerun the model in a loop.
 """
@@ -13,8 +13,10 @@ from baker.config.hooks_setting import hooks_are_off
 from baker.continuity.pipes import read_payload
 from baker.json_fields import Record, parse
 from baker.places import project_folder
+from baker.run.hook_note import BRIEFED_VARIABLE, NOTE_VARIABLE, write_note
 from baker.transcripts import read_event
-from baker.transcripts.event import working_folder
+from baker.transcripts.event import Event, working_folder
+from baker.transcripts.session import LIMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ def run_hook(command: str, argv: list[str]) -> NoReturn:
             if root and not hooks_are_off(root):
                 if command == "checkpoint":
                     _checkpoint(root, payload, agent, failures)
+                elif command == "limits":
+                    _remind(payload, agent)
                 else:
                     _pick_up(root, payload, agent)
         except Exception as error:
@@ -89,13 +93,35 @@ def _checkpoint(root: str, payload: Record, agent: str, failures: list[str]) -> 
     from baker.continuity.checkpoints import save_checkpoint, session_of
 
     event = read_event(payload, agent)
-    if not event.is_housekeeping:
-        save_checkpoint(root, event, session_of(root, event, failures), repository)
+    if event.is_housekeeping:
+        return
+    session = session_of(root, event, failures)
+    save_checkpoint(root, event, session, repository)
+    if session and session.ending == LIMIT:
+        from baker.limits.pauses import learn_from
+
+        learn_from([session])
+    _tell_run(event)
+
+
+def _remind(payload: Record, agent: str) -> None:
+    from baker.limits.reminder import reminder_for
+
+    sys.stdout.buffer.write(reminder_for(read_event(payload, agent)).encode())
+    sys.stdout.flush()
+
+
+def _tell_run(event: Event) -> None:
+    """Under `baker run`, a hook is how the client says which session it is in."""
+    if note := os.environ.get(NOTE_VARIABLE):
+        write_note(note, event)
 
 
 def _pick_up(root: str, payload: Record, agent: str) -> None:
-    if not os.environ.get("BAKER_RUN"):
+    event = read_event(payload, agent)
+    _tell_run(event)
+    if not (os.environ.get("BAKER_RUN") or os.environ.get(BRIEFED_VARIABLE)):
         from baker.continuity.pick_up import pick_up
 
-        sys.stdout.buffer.write(pick_up(root, read_event(payload, agent)).encode())
+        sys.stdout.buffer.write(pick_up(root, event).encode())
         sys.stdout.flush()

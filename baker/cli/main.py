@@ -13,6 +13,11 @@ def run_process() -> None:
         from baker.cli.hooks import run_hook
 
         run_hook(hook, sys.argv[1:])
+    if sys.argv[1:] in (["statusline"], ["statusline", "--pass-on"]):
+        # A client runs this each time that it redraws, so it too skips the parser.
+        from baker.cli.commands.statusline import show_status
+
+        os._exit(show_status(passes_on=len(sys.argv) > 2))
     # Collections find nothing while modules load, and nothing worth freeing at exit.
     gc.set_threshold(100_000)
     status = main()
@@ -26,7 +31,7 @@ def _hook_in(argv: list[str]) -> str | None:
     command, flags = "".join(words[:1]), words[1:]
     # Codex's notify passes its payload as an argument.
     is_quiet = any(flag in ("-q", "--quiet") or flag.startswith("{") for flag in flags)
-    is_hook = {"checkpoint": is_quiet, "handoff": "--hook" in flags}
+    is_hook = {"checkpoint": is_quiet, "handoff": "--hook" in flags, "limits": "--hook" in flags}
     return command if is_hook.get(command) else None
 
 

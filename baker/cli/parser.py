@@ -24,6 +24,8 @@ COMMANDS = {
     "checkpoint": "save a snapshot of the work in hand",
     "handoff": "print a brief from which any agent can continue",
     "resume": "start an agent with that brief",
+    "limits": "show each account's usage, and who is at a limit",
+    "statusline": "for an agent's status line: keep the usage that it reports",
     "list": "list the projects on this machine",
     "recipes": "list the recipes and where they come from",
     "recipe": "write, check and export a recipe",

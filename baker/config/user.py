@@ -10,7 +10,7 @@ from baker.formats.text import read_bytes
 from baker.home import baker_home, home_label
 
 FORMAT = 1
-_KEYS = ("agents", "recipe", "author", "user_hooks", "not_secret")
+_KEYS = ("agents", "recipe", "author", "user_hooks", "status_line", "fallback", "not_secret")
 
 
 class Settings(NamedTuple):
@@ -19,6 +19,9 @@ class Settings(NamedTuple):
     author: str
     # None until the user has said.
     user_hooks: bool | None
+    status_line: bool
+    # What `baker run` takes when it is given no agents.
+    fallback: tuple[str, ...]
     # Fingerprints of values in the user's rules that only look like secrets.
     not_secret: tuple[str, ...]
 
@@ -59,5 +62,7 @@ def parse_settings(content: bytes) -> Settings:
         table.string("recipe", "").strip(),
         " ".join(table.string("author", "").split()),
         table.flag("user_hooks") if "user_hooks" in table else None,
+        table.flag("status_line"),
+        table.strings("fallback"),
         table.strings("not_secret"),
     )

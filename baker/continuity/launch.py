@@ -2,22 +2,22 @@
 
 import os
 import shutil
-import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from baker.agents import AGENTS
+from baker.continuity.brief import title_of
 from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
+from baker.limits.latest import latest_sessions
+from baker.limits.pauses import Pause, account_key, learn_from, pause_of
 from baker.transcripts.accounts import (
     account_folder,
     current_account,
     named_account,
     variables_selecting,
 )
-from baker.transcripts.session import LIMIT, Session
-
-# How long an account is taken to be at a limit whose end is unknown.
-_ASSUMED_LIMIT_SECONDS = 30 * 60
+from baker.transcripts.session import Session
 
 
 class Target(NamedTuple):
@@ -28,6 +28,18 @@ class Target(NamedTuple):
     @property
     def folder(self) -> str:
         return self.account or current_account(self.agent)
+
+    @property
+    def title(self) -> str:
+        return title_of(self.agent) + (f" ({self.account})" if self.account else "")
+
+    @property
+    def key(self) -> str:
+        """Its name in the record of pauses."""
+        return account_key(self.agent, self.folder)
+
+    def pause(self) -> Pause | None:
+        return pause_of(self.key)
 
 
 class Command(NamedTuple):
@@ -45,7 +57,7 @@ def target_for(agent: str, account: str | None) -> Target:
         return Target(agent)
     accounts = account_folder(agent)
     if not accounts or not accounts.variable:
-        raise UsageError(f"{AGENTS[agent].title} has no account folders", "Leave out --account.")
+        raise UsageError(f"{AGENTS[agent].title} has no account folders", "Name it without one.")
     folder = named_account(agent, account)
     if not os.path.isdir(folder):
         remedy = f"Sign in there first, with {accounts.variable} set, or correct the path."
@@ -73,18 +85,25 @@ def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
     )
 
 
-def limits_in_force(search: Search) -> dict[tuple[str, str], Session]:
-    """By agent and account, the last session there if it stopped at a limit that still holds."""
+def last_sessions(search: Search) -> list[Session]:
+    """The project's last session in each account, with what hooks saw of it."""
     newest: dict[tuple[str, str], Session] = {}
     for found in search.sessions():
         if (key := (found.session.agent, found.session.account)) not in newest:
             newest[key] = search.completed(found).session
-    return {
-        key: session
-        for key, session in newest.items()
-        if session.ending == LIMIT
-        and (session.resets_at or session.updated + _ASSUMED_LIMIT_SECONDS) > time.time()
-    }
+    return list(newest.values())
+
+
+def update_pauses(known: list[Session], accounts: Iterable[tuple[str, str]]) -> list[Session]:
+    """Bring the record of pauses up to date, since most agents run no hook at a limit.
+
+    It goes by the `known` sessions and each account's latest, and returns them all.
+    """
+    sessions = list(known)
+    for agent, folder in dict.fromkeys(accounts):
+        sessions += latest_sessions(agent, folder)
+    learn_from(sessions)
+    return sessions
 
 
 def installed_targets(search: Search) -> list[Target]:
@@ -100,3 +119,8 @@ def installed_targets(search: Search) -> list[Target]:
 
 def account_variables(target: Target) -> dict[str, str | None]:
     return variables_selecting(target.agent, target.account) if target.account else {}
+
+
+def environment_for(command: Command, folder: str) -> dict[str, str]:
+    merged = {**os.environ, "PWD": folder, **command.variables}
+    return {name: value for name, value in merged.items() if value is not None}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from baker.json_fields import Record, field, items, parse, string
 from baker.transcripts.jsonl import Tail, lines_forward
-from baker.transcripts.limits import is_limit, stated_wait
+from baker.transcripts.limits import is_limit, reset_time
 from baker.transcripts.lookup import THOROUGH, Depth
 from baker.transcripts.session import (
     AGENT,
@@ -109,8 +109,8 @@ class Digest:
         """The turn ended in an error. `wait` counts from the time last given to `at`."""
         at_limit = is_limit(message, kind, status)
         self._end(LIMIT if at_limit else INTERRUPTED, message.strip())
-        if at_limit and self.session.updated and (wait := wait or stated_wait(message)):
-            self.session.resets_at = self.session.updated + wait
+        if at_limit and (now := self.session.updated):
+            self.session.resets_at = now + wait if wait else reset_time(message, now)
 
     def cancelled(self) -> None:
         """People cancel a turn that is stuck at a limit, and it is still at that limit."""

@@ -17,7 +17,10 @@ _LIMIT_WORDS = (
     r"(?<![\w./:-])429(?![\w/-])|too many requests"
     r"|(?<!disk )quota|(?:rate|usage)[ _-]?limit|(?:hour|weekly|session) limit"
     r"|hit your .{0,20}limit|exhausted your|(?:resource|usage|balance).exhausted"
-    r"|credit balance|insufficient (?:balance|credits)"
+    r"|credit balance|insufficient (?:balance|credits)|out of credits|spend cap|usage exceeded"
+)
+_ONE_MODEL_WORDS = (
+    r"limit for .{1,80}switch to another model|\b(?:opus|sonnet|haiku) (?:weekly )?limit"
 )
 _SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|milli|d|h|m|s)[a-z]*"
 _WAIT = rf"(?:retry|try again|resets?)[ -](?:in|after):? ~?((?:{_SPAN},? ?(?:and )?)+)"
@@ -39,6 +42,26 @@ def is_limit(message: str, kind: str = "", status: int | None = None) -> bool:
     if status == TOO_MANY_REQUESTS:
         return True
     return status not in _SERVER_ERRORS and bool(re.search(_LIMIT_WORDS, message))
+
+
+def is_on_one_model(message: str, window: str = "") -> bool:
+    """Whether a limit leaves the account's other models working. `window` is its recorded name."""
+    if window:
+        # "seven_day" is the whole account's limit, and "seven_day_opus" one model's.
+        return window.startswith("seven_day_")
+    return bool(re.search(_ONE_MODEL_WORDS, message.lower()))
+
+
+def reset_time(message: str, said_at: float) -> float | None:
+    """When the message says that its limit ends, for a client that records it nowhere else."""
+    if not said_at:
+        return None
+    if wait := stated_wait(message):
+        return said_at + wait
+    # Only a session at a limit pays for importing `datetime`.
+    from baker.transcripts.clock_times import stated_clock_time
+
+    return stated_clock_time(message, said_at)
 
 
 def stated_wait(message: str) -> float:

@@ -16,7 +16,7 @@ from baker.transcripts.accounts import current_account
 from baker.transcripts.digest import LARGEST_SHARE, Digest, first_request
 from baker.transcripts.event import Event
 from baker.transcripts.files import RECORD_LIMIT, UnreadableError
-from baker.transcripts.limits import SHORTEST_RESET_SECONDS
+from baker.transcripts.limits import SHORTEST_RESET_SECONDS, is_limit
 from baker.transcripts.lookup import Depth, Lookup, require_file
 from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
@@ -237,9 +237,10 @@ def _retry_after(headers: object, now: float) -> float | None:
 def _interpret(event: Event) -> None:
     """At a long limit OpenCode waits and stores nothing, so baker's plugin reports the wait."""
     retry_at = parse_time(field(event.payload, "retry", "next"))
-    if retry_at > time.time() + SHORTEST_RESET_SECONDS:
-        event.ending, event.resets_at = LIMIT, retry_at
-        event.ending_detail = string(event.payload, "retry", "message")
+    message = string(event.payload, "retry", "message")
+    # It also waits long for a server that is down.
+    if retry_at > time.time() + SHORTEST_RESET_SECONDS and is_limit(message):
+        event.ending, event.resets_at, event.ending_detail = LIMIT, retry_at, message
 
 
 READER = Reader(

@@ -40,7 +40,7 @@ def run_line(project, line, **env):
 @pytest.mark.parametrize("agent", HOOK_FILES)
 def test_each_line_is_silent_with_or_without_baker(ready, agent):
     lines = {line for lines in commands(ready, agent).values() for line in lines}
-    assert len(lines) == 2
+    assert len(lines) == (3 if agent == "codex" else 2)
     for line in lines:
         run_line(ready, line, PATH=str(ready / "nothing"))
     assert saved(ready) == []

@@ -10,7 +10,7 @@ from baker.cli.output import say
 from baker.config.user import read_settings
 from baker.sync.request import Choices
 from baker.sync.user.agent_folders import installed_accounts
-from baker.sync.user.publish import global_root, plan_global_init, plan_global_sync
+from baker.sync.user.publish import Switches, global_root, plan_global_init, plan_global_sync
 from baker.sync.user.rules import rules_text
 from baker.sync.user.seeds import seed_paths
 
@@ -30,6 +30,12 @@ def add_arguments(parser: ArgumentParser) -> None:
                 action=BooleanOptionalAction,
                 help="whether agents get checkpoint hooks at the user's level; it is remembered",
             )
+            command.add_argument(
+                "--status-line",
+                action=BooleanOptionalAction,
+                help="whether baker learns your usage from the agent's status line, which "
+                "still shows your own; it is remembered",
+            )
         options.add_yes(command)
         options.add_dry_run(command)
         options.add_diff(command)
@@ -44,7 +50,7 @@ def run(arguments: Namespace) -> int:
     if arguments.subcommand == "undo":
         return 0 if was_cut_off else run_undo(Draft(root), seed_paths(), mode)
     if arguments.subcommand == "init":
-        return run_plan(plan_global_init(arguments.hooks), mode)
+        return run_plan(plan_global_init(Switches(arguments.hooks, arguments.status_line)), mode)
     hooks, is_undecided = arguments.hooks, read_settings().user_hooks is None
     if hooks is None and is_undecided and mode.asks:
         from baker.cli.prompts import ask_user_hooks
@@ -52,7 +58,8 @@ def run(arguments: Namespace) -> int:
         hooks = ask_user_hooks()
 
     def plan_with(sides: Sides) -> Plan:
-        return plan_global_sync(hooks, Choices(sides, force=arguments.force))
+        switches = Switches(hooks, arguments.status_line)
+        return plan_global_sync(switches, Choices(sides, force=arguments.force))
 
     plan = settle_conflicts(plan_with({}), plan_with, mode)
     if hooks is None and is_undecided:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
@@ -16,9 +17,8 @@ from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
-from baker.transcripts.session import Session
-
-Limits = dict[tuple[str, str], Session]
+from baker.limits.pauses import AT_LIMIT, Pause, end_of_limit
+from baker.transcripts.session import LIMIT, Session
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,12 +41,13 @@ def run(arguments: Namespace) -> int:
     handoff = briefing.gather_here(arguments.source)
     briefing.require_something(handoff, arguments.source)
     search = Search(str(handoff.root))
-    limits = launch.limits_in_force(search)
-    closed = {key: session for key, session in limits.items() if not session.limit_is_on_one_model}
-    target = named or _choose(search, closed)
-    if session := closed.get((target.agent, target.folder)):
-        warning(f"{_describe(target)} seems to be at a limit{_until(session)}.")
-    _warn_of_agents_left_open(limits)
+    sessions = launch.last_sessions(search)
+    targets = [named] if named else launch.installed_targets(search)
+    launch.update_pauses(sessions, [(each.agent, each.folder) for each in targets])
+    target = named or _choose(targets)
+    if pause := target.pause():
+        warning(f"{target.title} seems to be {_held(pause)}.")
+    _warn_of_agents_left_open(sessions)
     brief = write_brief(handoff)
     if arguments.dry_run:
         _show(launch.command_for(target, "BRIEF", arguments.passed_on), handoff, brief)
@@ -68,12 +69,11 @@ def run(arguments: Namespace) -> int:
     return _start(program, command, handoff)
 
 
-def _choose(search: Search, limits: Limits) -> launch.Target:
-    installed = launch.installed_targets(search)
+def _choose(installed: list[launch.Target]) -> launch.Target:
     for target in installed:
-        if session := limits.get((target.agent, target.folder)):
-            say(f"{_describe(target)} is at a limit{_until(session)}.", to_stderr=True)
-    free = [target for target in installed if (target.agent, target.folder) not in limits]
+        if pause := target.pause():
+            say(f"{target.title} is {_held(pause)}.", to_stderr=True)
+    free = [target for target in installed if not target.pause()]
     if not free:
         cause = "every installed agent is at a limit" if installed else "no agent is installed"
         raise BakerError(cause, "`baker handoff --copy` gives a brief to paste into any other.")
@@ -82,11 +82,11 @@ def _choose(search: Search, limits: Limits) -> launch.Target:
         raise BakerError("no agent is named, and there is no terminal to ask in", f"Run:{commands}")
     from baker.cli.prompts import ask_one
 
-    return free[ask_one("Continue with", [_describe(target) for target in free])]
+    return free[ask_one("Continue with", [target.title for target in free])]
 
 
-def _warn_of_agents_left_open(limits: Limits) -> None:
-    stopped = {name for name, _ in limits}
+def _warn_of_agents_left_open(sessions: list[Session]) -> None:
+    stopped = {s.agent for s in sessions if s.ending == LIMIT and end_of_limit(s) > time.time()}
     for agent in AGENTS.values():
         if agent.name in stopped and agent.continues_after_limit:
             warning(
@@ -115,8 +115,7 @@ def _hand_over_by_clipboard(target: launch.Target, brief: Brief, stored: str | N
 
 
 def _start(program: str, command: launch.Command, handoff: Handoff) -> int:
-    merged = {**os.environ, "PWD": str(handoff.root), **command.variables}
-    environment = {name: value for name, value in merged.items() if value is not None}
+    environment = launch.environment_for(command, str(handoff.root))
     os.chdir(handoff.root)
     sys.stdout.flush()
     if os.name == "nt":
@@ -134,9 +133,6 @@ def _arguments(target: launch.Target) -> list[str]:
     return [target.agent, *(["--account", target.account] if target.account else [])]
 
 
-def _describe(target: launch.Target) -> str:
-    return title_of(target.agent) + (f" ({target.account})" if target.account else "")
-
-
-def _until(session: Session) -> str:
-    return f" until {clock(session.resets_at)}" if session.resets_at else ""
+def _held(pause: Pause) -> str:
+    until = f"until {clock(pause.until)}"
+    return f"at a limit {until}" if pause.reason == AT_LIMIT else f"paused {until}: {pause.reason}"

@@ -31,7 +31,8 @@ def _check_deletions(subject: Subject, sync: SyncResult) -> Iterator[Finding]:
         if not (path := agent.hooks_file) or path not in sync.outcome.edited:
             continue
         wanted = [address for address in sync.wanted.units if address.path == path]
-        events = [address.key[-2] for address in wanted if address.kind is Kind.HOOK]
+        hooks = [address.key for address in wanted if address.kind is Kind.HOOK]
+        events = [event for *_, event, command in hooks if re.search(_CALL, command)]
         if events:
             commands = entries.hook_commands(subject.data(path))
             present = {event for event, command in commands if re.search(_CALL, command)}

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from baker.agents import AGENTS
 from baker.agents.agent import Derivation
 from baker.changes.draft import Draft, HomeDraft
 from baker.changes.plan import Change, Plan
 from baker.config.project import parse_config
-from baker.config.user import parse_settings, personal_file
+from baker.config.user import Settings, parse_settings, personal_file
 from baker.home import baker_home
 from baker.recipes.render import render
 from baker.recipes.resolved import ResolvedRecipe
@@ -19,7 +20,7 @@ from baker.sync.reconcile.reconcile import reconcile
 from baker.sync.request import Choices
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Unit, Wanted
-from baker.sync.user import seeds
+from baker.sync.user import seeds, status_line
 from baker.sync.user.agent_folders import Account, installed_accounts
 from baker.sync.user.rules import rule_units, rules_text
 from baker.sync.wanted.split import split
@@ -32,26 +33,37 @@ def global_root() -> Path:
     return baker_home().resolve() / "state"
 
 
-def plan_global_init(hooks: bool | None) -> Plan:
-    """Only make the user's own files; publish nothing. `hooks` goes into config.toml."""
+class Switches(NamedTuple):
+    """Settings of config.toml that a flag can change. None leaves one as it is."""
+
+    user_hooks: bool | None = None
+    status_line: bool | None = None
+
+
+def plan_global_init(switches: Switches) -> Plan:
+    """Only make the user's own files; publish nothing."""
     draft = HomeDraft()
     seeds.write_seeds(draft)
-    if hooks is not None:
-        seeds.remember_user_hooks(draft, hooks)
+    seeds.remember(draft, switches._asdict())
     step = f"Write your rules in {personal_file('AGENTS.md')}, then run `baker global sync`."
     return Plan(global_root(), draft.changes(), next_steps=(step,))
 
 
-def plan_global_sync(hooks: bool | None, choices: Choices) -> Plan:
+def plan_global_sync(switches: Switches, choices: Choices) -> Plan:
     draft, report, accounts = HomeDraft(), Report(), installed_accounts()
-    if hooks is not None:
-        seeds.remember_user_hooks(draft, hooks)
+    seeds.remember(draft, switches._asdict())
+    settings = parse_settings(draft.read(personal_file("config.toml")) or b"")
+    # It goes out first and comes in last, so that the reconciler sees whether a file is baker's.
+    if not settings.status_line:
+        status_line.take_out(draft, accounts)
     setup = Setup(draft, read_locks(draft, personal_file(_LOCK)), report)
-    wanted = _wanted(setup, accounts)
+    wanted = _wanted(setup, accounts, settings)
     # A missing file is more often a reinstalled agent than a wish to be rid of the rules.
     paths = {address.path for address in wanted.units}
     restore = frozenset(path for path in paths if choices.force or not draft.existed(path))
     outcome = reconcile(setup, wanted, choices._replace(restore=restore))
+    if settings.status_line:
+        status_line.put_in(draft, accounts, report)
     locks = setup.locks.updated(outcome.updates)
     if locks.exists or locks.has_units():
         locks.write(draft)
@@ -69,16 +81,17 @@ def plan_global_sync(hooks: bool | None, choices: Choices) -> Plan:
     ).with_report(report)
 
 
-def _wanted(setup: Setup, accounts: list[Account]) -> Wanted:
+def _wanted(setup: Setup, accounts: list[Account], settings: Settings) -> Wanted:
     draft, locks, report = setup
     blocks = {unit.address: unit for unit in rule_units(rules_text(draft), accounts, setup)}
     starting_texts: dict[str, bytes] = {}
     for address, unit in blocks.items():
         above = starting_texts.get(address.path)
         starting_texts[address.path] = (above + b"\n" if above else b"") + unit.text.encode()
-    has_hooks = parse_settings(draft.read(personal_file("config.toml")) or b"").user_hooks
-    hooks = _hooks(accounts) if has_hooks else Wanted()
+    hooks = _hooks(accounts) if settings.user_hooks else Wanted()
     units = {**blocks, **{unit.address: unit for unit in _skills(setup, accounts)}, **hooks.units}
+    if settings.status_line:
+        units |= {unit.address: unit for unit in status_line.reminder_hooks(accounts)}
 
     unwanted = [address for address in locks.addresses() if address not in units]
     # An account that only a variable named is not gone because this shell lacks the variable.

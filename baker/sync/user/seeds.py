@@ -29,11 +29,13 @@ def _starter(name: str) -> bytes:
     return (_STARTERS / f"{name}.txt").read_bytes()
 
 
-def remember_user_hooks(draft: Draft, wanted: bool) -> None:
+def remember(draft: Draft, switches: dict[str, bool | None]) -> None:
+    """Put in config.toml each setting that is not None."""
     path = personal_file("config.toml")
-    content = draft.read(path) or _starter("config.toml")
-    if parse_settings(content).user_hooks != wanted:
-        text, bom = decode(content)
-        file = Structured(path, text)
-        file.put(("user_hooks",), wanted)
-        draft.write(path, Text(file.text, bom).encode(), "set user_hooks")
+    for name, wanted in switches.items():
+        content = draft.read(path) or _starter("config.toml")
+        if wanted is not None and getattr(parse_settings(content), name) != wanted:
+            text, bom = decode(content)
+            file = Structured(path, text)
+            file.put((name,), wanted)
+            draft.write(path, Text(file.text, bom).encode(), f"set {name}")

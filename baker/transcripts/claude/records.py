@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from baker.json_fields import Record, field, integer, mapping, mappings, string
-from baker.transcripts.limits import is_limit
+from baker.transcripts.limits import is_limit, is_on_one_model, reset_time
 from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
 
@@ -121,5 +121,5 @@ def read_error(session: Session, record: Record, text: str) -> None:
     stated_time = text.partition("limit reached|")[2]
     session.ending = LIMIT
     session.resets_at = parse_time(quota.get("resetsAt")) or parse_time(stated_time) or None
-    # "seven_day" is the whole account's limit, and "seven_day_opus" one model's.
-    session.limit_is_on_one_model = string(quota, "rateLimitType").startswith("seven_day_")
+    session.resets_at = session.resets_at or reset_time(text, session.updated)
+    session.limit_is_on_one_model = is_on_one_model(text, string(quota, "rateLimitType"))

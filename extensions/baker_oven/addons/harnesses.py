@@ -28,7 +28,7 @@ class Harness:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._account = Account(self.name, profile.config_dir)
-        self.account = f"{self.name} {self._account.folder}"
+        self.account = self._account.key
         self._program = [*map(os.path.expanduser, profile.command)] or [self.name]
 
     def obstacle(self) -> str | None:

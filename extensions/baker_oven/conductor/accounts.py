@@ -1,17 +1,11 @@
-"""Which agents can work now. A pause holds for every conductor on the machine."""
+"""Which agents can work now. A pause holds for every conductor, and for all of baker."""
 
-import time
-from hashlib import sha256
-from pathlib import Path
-
+from baker.api import pauses
 from baker.api.sessions import clock
-from baker_oven.client.local_server import oven_folder
-from baker_oven.conductor.contract import Agent, Ticket
+from baker_oven.conductor.contract import Agent, Footprint, Ticket
 from baker_oven.conductor.machine import Machine
 from baker_oven.conductor.slots import addon
-from baker_oven.records import read_record, write_record
 
-_USUAL_PAUSE_SECONDS = 30 * 60
 # An agent that is signed out fails every ticket at once. Without this, it would park them all.
 _QUICK_FAILURES_TO_PAUSE = 3
 _QUICK_SECONDS = 30
@@ -27,9 +21,9 @@ class Accounts:
         self._failed_quickly: dict[str, set[str]] = {}
 
     def obstacle(self, name: str) -> str | None:
-        pause = read_record(self._pause_file(name))
-        if pause and pause["until"] > time.time():
-            return f"{name} is paused until {clock(pause['until'])}: {pause['reason']}."
+        for key in (self.agents[name].account, self._model_key(name)):
+            if pause := pauses.pause_of(key):
+                return f"{name} is paused until {clock(pause.until)}: {pause.reason}."
         reason = self.agents[name].obstacle()
         return f"{name} cannot start: {reason}." if reason else None
 
@@ -41,11 +35,11 @@ class Accounts:
         obstacles = [self.obstacle(name) or "" for name in self._machine.agents_for(None)]
         return " ".join(obstacles) if all(obstacles) else ""
 
-    def pause(self, name: str, reason: str, until: float | None = None) -> float:
-        if not until or until <= time.time():
-            until = time.time() + _USUAL_PAUSE_SECONDS
-        write_record(self._pause_file(name), until=until, reason=reason)
-        return until
+    def pause_at_limit(self, name: str, footprint: Footprint) -> float:
+        """Returns when the pause ends."""
+        is_one_model = footprint.limit_is_on_one_model
+        key = self._model_key(name) if is_one_model else self.agents[name].account
+        return pauses.pause(key, pauses.AT_LIMIT, footprint.resets_at).until
 
     def note_ending(self, name: str, ticket: str, seconds: float, *, has_crashed: bool) -> None:
         failed = self._failed_quickly.pop(name, set()) | {ticket}
@@ -54,12 +48,15 @@ class Accounts:
         if len(failed) < _QUICK_FAILURES_TO_PAUSE:
             self._failed_quickly[name] = failed
         else:
-            self.pause(name, f"it failed at once on {', '.join(sorted(failed))}")
+            reason = f"it failed at once on {', '.join(sorted(failed))}"
+            pauses.pause(self.agents[name].account, reason)
 
     def lift_pauses(self) -> None:
-        for name in self.agents:
-            self._pause_file(name).unlink(missing_ok=True)
+        for name, agent in self.agents.items():
+            pauses.lift(agent.account)
+            pauses.lift(self._model_key(name))
 
-    def _pause_file(self, name: str) -> Path:
-        account = self.agents[name].account.encode(errors="replace")
-        return oven_folder() / "pauses" / f"{sha256(account).hexdigest()[:16]}.json"
+    def _model_key(self, name: str) -> str:
+        profile = self._machine.agents[name]
+        # The arguments can choose a model too.
+        return f"one model of {self.agents[name].account}: {profile.model} {profile.arguments}"

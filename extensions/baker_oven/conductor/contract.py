@@ -89,6 +89,8 @@ class Footprint:
     denied: tuple[str, ...] = ()
     hit_limit: bool = False
     resets_at: float | None = None
+    # Then other profiles of the same account, which use other models, go on working.
+    limit_is_on_one_model: bool = False
 
 
 class Remote(Protocol):

@@ -62,7 +62,7 @@ def _end(checkout: Checkout, run: Run, job: Job) -> str:
         return cause
     name, footprint = job.notes()["agent"], _footprint(checkout, job)
     if footprint.hit_limit:
-        until = checkout.accounts.pause(name, "it reached its usage limit", footprint.resets_at)
+        until = checkout.accounts.pause_at_limit(name, footprint)
         cause = f"{name} reached its usage limit, and is paused until {clock(until)}."
         checkout.remote.update_run(run, state="cancelled", hit_limit=True, error_log=cause)
     else:

@@ -1,0 +1,1 @@
+"""Which accounts are at a usage limit, and how near the others are to theirs."""
