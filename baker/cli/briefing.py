@@ -1,10 +1,11 @@
 """What `handoff` and `resume` share: make the brief, keep it, and copy it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from baker.agents import agent_named
-from baker.cli.output import say, warning
-from baker.continuity.brief import Brief
+from baker.cli.output import is_terminal, say, warning
+from baker.continuity.brief import Brief, title_of
 from baker.continuity.handoff import Handoff, gather
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.repository import RepositoryState
@@ -56,3 +57,13 @@ def copy(brief: Brief, stored: str | None) -> bool:
         return False
     say("The brief is on the clipboard.", to_stderr=True)
     return True
+
+
+def hand_over_by_clipboard(agent: str, brief: Brief, stored: str | None) -> None:
+    say(f"{title_of(agent)} takes no opening prompt: paste the brief as your first message.")
+    if not copy(brief, stored) and not stored:
+        say(brief.text)
+    # A full-screen agent would wipe that message at once.
+    if is_terminal():
+        with suppress(EOFError):
+            input("Press Enter to start it. ")

@@ -24,6 +24,7 @@ COMMANDS = {
     "checkpoint": "save a snapshot of the work in hand",
     "handoff": "print a brief from which any agent can continue",
     "resume": "start an agent with that brief",
+    "run": "start an agent, and the next one when it reaches its limit",
     "limits": "show each account's usage, and who is at a limit",
     "statusline": "for an agent's status line: keep the usage that it reports",
     "list": "list the projects on this machine",
@@ -53,7 +54,7 @@ _SETTINGS: dict[str, Any] = {
 def dispatch(argv: list[str]) -> int:
     name = _command_in(argv)
     passed_on = []
-    if name == "resume" and "--" in argv:
+    if name in ("resume", "run") and "--" in argv:
         argv, passed_on = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     parser = build_parser([name] if name else [], list_others=argv[:1] != [name])
     arguments, unknown = parser.parse_known_args(argv)

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from baker.agents import AGENTS
-from baker.continuity.brief import title_of
+from baker.agents.agent import Launch
+from baker.continuity.brief import Brief, title_of
+from baker.continuity.brief_marks import opening_mark
 from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
 from baker.limits.latest import latest_sessions
 from baker.limits.pauses import Pause, account_key, learn_from, pause_of
+from baker.private_files import CHECKPOINTS
 from baker.transcripts.accounts import (
     account_folder,
     current_account,
@@ -71,9 +74,22 @@ def find_program(agent: str) -> str | None:
     return os.path.abspath(program) if program else None
 
 
-def command_for(target: Target, prompt: str, passed_on: list[str]) -> Command:
-    launch = AGENTS[target.agent].launch
+def launch_of(agent: str) -> Launch:
+    """For an agent that `target_for` has accepted."""
+    launch = AGENTS[agent].launch
     assert launch
+    return launch
+
+
+def pointer_to(brief: Brief) -> str:
+    """The prompt on Windows, where cmd.exe starts most agents and would mangle the brief itself."""
+    return f"Read {CHECKPOINTS}/briefs/{brief.id}.md and follow it {opening_mark(brief.id)}"
+
+
+def command_for(target: Target, prompt: str | None, passed_on: list[str]) -> Command:
+    launch = launch_of(target.agent)
+    if prompt is None:
+        return Command([launch.program, *passed_on], account_variables(target), has_prompt=False)
     # The prompt must directly follow a flag that takes it, wherever the user put that flag.
     flags = [word for word in passed_on if word in launch.prompt_takers and word.startswith("-")]
     others = [word for word in passed_on if word not in flags]

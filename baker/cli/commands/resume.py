@@ -11,8 +11,7 @@ from baker.agents import AGENTS, agent_named
 from baker.cli import briefing, options
 from baker.cli.output import is_terminal, say, warning
 from baker.continuity import launch
-from baker.continuity.brief import Brief, clock, title_of, write_brief
-from baker.continuity.brief_marks import opening_mark
+from baker.continuity.brief import Brief, clock, write_brief
 from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.search import Search
@@ -56,12 +55,10 @@ def run(arguments: Namespace) -> int:
         name = launch.command_for(target, "", []).arguments[0]
         raise BakerError(f"{name} is not installed", "Install it, or run `baker handoff --copy`.")
     stored = briefing.keep(handoff, brief)
-    # Windows starts most agents through cmd.exe, which splits and expands a long argument.
-    pointer = f"Read .baker/checkpoints/briefs/{brief.id}.md and follow it {opening_mark(brief.id)}"
-    prompt = pointer if os.name == "nt" and stored else brief.text
+    prompt = launch.pointer_to(brief) if os.name == "nt" and stored else brief.text
     command = launch.command_for(target, prompt, arguments.passed_on)
     if not command.has_prompt:
-        _hand_over_by_clipboard(target, brief, stored)
+        briefing.hand_over_by_clipboard(target.agent, brief, stored)
     # The new session's start hook must not deliver a second brief.
     with suppress(OSError):
         if last := search.latest():
@@ -102,16 +99,6 @@ def _show(command: launch.Command, handoff: Handoff, brief: Brief) -> None:
     say(f"Would run in {handoff.root}: ", (shlex.join(prefix + command.arguments), "bold"))
     how = "BRIEF is" if command.has_prompt else "It takes no opening prompt, so baker would copy"
     say(f"{how}:\n\n{brief.text}".removesuffix("\n"))
-
-
-def _hand_over_by_clipboard(target: launch.Target, brief: Brief, stored: str | None) -> None:
-    say(f"{title_of(target.agent)} takes no opening prompt: paste the brief as your first message.")
-    if not briefing.copy(brief, stored) and not stored:
-        say(brief.text)
-    # A full-screen agent would wipe that message at once.
-    if is_terminal():
-        with suppress(EOFError):
-            input("Press Enter to start it. ")
 
 
 def _start(program: str, command: launch.Command, handoff: Handoff) -> int:
