@@ -50,6 +50,14 @@ def test_instructions_and_skills_reach_the_model(client, workspace):
     workspace.run("baker", "sync", "--check")
 
 
+def test_codex_reads_past_its_usual_limit_where_baker_made_room(clients, workspace):
+    workspace.run("baker", "eject", "-y")
+    write(workspace.project / "AGENTS.md", "A line of instructions.\n" * 1360 + f"{OWN_RULE}\n")
+    workspace.run("baker", "init", "-y")
+
+    assert not missing_from(clients["codex"].ask("Hello."), "memory/MEMORY.md", OWN_RULE)
+
+
 def test_mcp_server_starts_with_the_value_of_its_variable(client, workspace):
     report, config = workspace.root / "token", workspace.project / "baker.toml"
     script = Path(__file__).with_name("mcp_server.py")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from baker.changes.draft import Draft
 from baker.changes.journal import APPLIES_KEPT, Journal, find_interrupted
@@ -13,6 +13,9 @@ from baker.cli.views import plan as plan_view
 from baker.config.registry import update_registry
 from baker.errors import BakerError
 from baker.sources.trust import remember
+
+if TYPE_CHECKING:
+    from baker.doctor.finding import Finding
 
 _REGISTERING = ("new", "init", "sync", "undo", "eject")
 
@@ -87,21 +90,34 @@ def run_undo(draft: Draft, seeds: Collection[str], mode: Mode) -> int:
     return run_plan(undo.plan, mode, undo.number if undo.plan.is_complete else None)
 
 
-def run_plan(plan: Plan, mode: Mode, undoes: int | None = None) -> int:
-    """Carry the plan out. Returns the exit code."""
-    applied = carry_out(plan, mode, undoes)
+def run_plan(
+    plan: Plan, mode: Mode, undoes: int | None = None, findings: "list[Finding] | None" = None
+) -> int:
+    """Carry the plan out. Returns the exit code. `findings` are those that it leaves to doctor."""
+    applied = carry_out(plan, mode, undoes, findings)
     if mode.json:
-        print_json(plan_view.as_json(plan, applied=applied, with_diff=mode.diff))
+        result = plan_view.as_json(plan, applied=applied, with_diff=mode.diff)
+        if findings is not None:
+            from baker.cli.views.findings import as_json
+
+            result |= as_json(findings)
+        print_json(result)
     pending = plan.drift if mode.check else plan.changes
     is_left_undone = bool(pending) and not applied and (mode.check or not mode.dry_run)
     return int(is_left_undone or not plan.is_complete)
 
 
-def carry_out(plan: Plan, mode: Mode, undoes: int | None = None) -> bool:
+def carry_out(
+    plan: Plan, mode: Mode, undoes: int | None = None, findings: "list[Finding] | None" = None
+) -> bool:
     """Show the plan and, with the user's leave, apply it. Returns whether it was applied."""
     pending = plan.drift if mode.check else plan.changes
     if not mode.json:
         _show(plan._replace(changes=pending), mode)
+        if findings:
+            from baker.cli.views.findings import show_remaining
+
+            show_remaining(findings)
     applied = bool(pending or undoes) and mode.writes and (mode.yes or _confirm(plan, mode))
     if applied:
         from baker.changes.apply import apply_changes

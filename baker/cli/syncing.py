@@ -18,7 +18,12 @@ from baker.sync.request import Request
 
 def run_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
     plan = agreed_plan(request, worktree, mode)
-    status = run_plan(plan, mode)
+    findings = None
+    if mode.command == "init":
+        from baker.doctor.examine import foresee
+
+        findings = foresee(plan, worktree)
+    status = run_plan(plan, mode, findings=findings)
     if mode.writes and not mode.json and plan.has_graph and not status:
         from baker.cli.commands.graph import build_if_missing
 

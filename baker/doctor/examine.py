@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from baker.changes.plan import Plan
 from baker.doctor import rules
 from baker.doctor.checks import (
     commands,
@@ -21,13 +22,33 @@ from baker.doctor.finding import Finding, Severity
 from baker.doctor.settings import Settings
 from baker.doctor.subject import Subject
 from baker.errors import BakerError
+from baker.project.worktree import Worktree
 
 _MEMORY_CHECKS = (notes, links, named_paths)
-_SET_UP_CHECKS = (drift, instructions, commands, skills, servers, hooks, sharing, machine)
+_SET_UP_CHECKS = (drift, instructions, commands, skills, servers, hooks, sharing)
+_MENDED_BY_EDITING = {
+    rules.COMMAND_MISSING.code,
+    rules.HOME_PATH.code,
+    rules.INSTRUCTIONS_CUT.code,
+    rules.INSTRUCTIONS_HIDDEN.code,
+    rules.MARKER_BROKEN.code,
+}
+
+
+def foresee(plan: Plan, worktree: Worktree) -> list[Finding]:
+    """What `doctor --strict` will fail on once the plan is applied, besides the plan's problems."""
+    findings = examine(Subject(worktree, after=plan))
+    shown = {(problem.path, problem.cause) for problem in plan.problems}
+    return [
+        finding
+        for finding in findings
+        if finding.severity is not Severity.INFO and (finding.path, finding.message) not in shown
+    ]
 
 
 def examine(subject: Subject) -> list[Finding]:
-    found = [f for module in (*_MEMORY_CHECKS, *_SET_UP_CHECKS) for f in module.check(subject)]
+    checks = [*_MEMORY_CHECKS, *_SET_UP_CHECKS, *([] if subject.is_foreseen else [machine])]
+    found = [_with_safe_fix(subject, f) for module in checks for f in module.check(subject)]
     settings = Settings()
     try:
         settings = Settings(subject.config.table.table("doctor"))
@@ -42,9 +63,19 @@ def examine(subject: Subject) -> list[Finding]:
     )
 
 
+def _with_safe_fix(subject: Subject, finding: Finding) -> Finding:
+    """An edit to a file that another generator writes would be lost at its next run."""
+    if finding.code not in _MENDED_BY_EDITING:
+        return finding
+    if not (generator := subject.ownership.owner_of(finding.path)):
+        return finding
+    where = f"{generator.title} writes this file: edit {generator.rules}/, then run"
+    return finding._replace(fix=f"{finding.fix} {where} {generator.commands}.")
+
+
 def _softened(subject: Subject, findings: list[Finding]) -> Iterator[Finding]:
     """A file that git ignores is this machine's business, and breaks nothing for the team."""
-    always = (rules.SECRET_IN_MEMORY.code, rules.LOCK_MISSING.code)
+    always = (rules.SECRET_IN_MEMORY.code, rules.LOCK_MISSING.code, rules.BLOCKS_MISSING.code)
     serious = [f for f in findings if f.severity is not Severity.INFO and f.code not in always]
     paths = {finding.path for finding in serious}
     foreign = {path for path in paths if os.path.isabs(path) or path.startswith(("~", ".."))}

@@ -10,6 +10,7 @@ from baker.doctor.subject import Subject
 from baker.formats import markdown
 from baker.places import INSTRUCTIONS
 from baker.sync.wanted.bridges import instruction_names
+from baker.sync.wanted.limits import limit_of
 
 _IMPORT_DEPTH = 5
 
@@ -49,7 +50,7 @@ def load_instructions(subject: Subject, agent: Agent, start: str) -> list[Loaded
                 files.append(_loaded(subject, path))
                 files += _imports(subject, agent, path, start, files, _IMPORT_DEPTH)
     files += _unreached(subject, agent, folders, files)
-    return list(_within_limit(_marking_repeats(subject, files), reading.limit))
+    return list(_within_limit(_marking_repeats(subject, files), limit_of(agent, subject.draft)))
 
 
 def _present(subject: Subject, path: str) -> list[str]:

@@ -38,6 +38,15 @@ class Worktree:
     def shares_below(self, folder: str) -> bool:
         return b"\0%b/" % os.fsencode(folder) in self._listing
 
+    def has_shared(self, path: str) -> bool:
+        """For a file or a folder."""
+        return self.shares(path) or self.shares_below(path)
+
+    def tracks(self, path: str) -> bool:
+        """Whether git's index has this file, or one below this folder."""
+        question = ("--literal-pathspecs", "ls-files", "--", path)
+        return self.is_tracked and self.has_shared(path) and bool(run_git(self.root, *question))
+
     def has_path_ending(self, ending: str) -> bool:
         """Whether some shared file or folder has this path, from the root or from further down."""
         name = os.fsencode(ending)

@@ -5,23 +5,30 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from baker.agents import AGENTS
+from baker.agents.agent import Setting
 from baker.agents.server import Server
 from baker.changes.draft import Draft
 from baker.errors import BakerError
+from baker.formats import blocks
 from baker.places import INSTRUCTIONS, LOCK_FILE
+from baker.project.generators import GENERATORS
+from baker.sync.ownership import Ownership
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind
-from baker.sync.wanted.bridges import nested_folders
+from baker.sync.wanted.limits import chains_in, limit_of
+
+_BY_FOLDER = {generator.folder: generator for generator in GENERATORS}
 
 
-def advise_on_adoption(setup: Setup) -> None:
+def advise_on_adoption(setup: Setup, agents: Collection[str]) -> None:
     draft, _, report = setup
     assert draft.worktree
-    for agent in (agent for agent in AGENTS.values() if agent.reading.leftovers):
-        for path in filter(draft.existed, agent.hiding_files):
-            report.note(f"{path} hides {INSTRUCTIONS} from {agent.title}. baker leaves it alone.")
+    for agent in (agent for agent in AGENTS.values() if agent.name not in agents):
+        rival = next(filter(draft.text, agent.hiding_files), None)
+        if rival and any(map(draft.existed, agent.signs)):
+            report.note(f"{agent.title} stays off: it reads {rival} instead of {INSTRUCTIONS}.")
     if draft.ignored([LOCK_FILE]):
-        report.warn(f"git ignores {LOCK_FILE}", "Teammates need it: commit it with `git add -f`.")
+        report.warn(f"git ignores {LOCK_FILE}", f"Teammates need it: `git add -f {LOCK_FILE}`.")
     if draft.worktree.shares_below("memory") and not draft.existed("memory/MEMORY.md"):
         report.warn("memory/ already holds other files", "Agents' notes will go beside them.")
 
@@ -31,6 +38,8 @@ def advise_on_removals(setup: Setup) -> None:
     made_from = {base.address.path: base.made_from for base in locks.all_bases()}
     for change in draft.changes():
         shared = made_from.get(change.path, "")
+        if generator := _BY_FOLDER.get(change.path.partition("/")[0]):
+            report.note(f"Run {generator.commands} afterwards, since {generator.folder}/ changes.")
         if change.path == ".gitignore" and change.before:
             if lost := _lost_rules(change.before, change.after or b""):
                 report.note(f".gitignore loses baker's rules for {', '.join(lost)}.")
@@ -49,25 +58,39 @@ def advise_on_sparse_checkout(setup: Setup, ignored: Collection[str]) -> None:
 
 
 def advise_on_limits(setup: Setup, agents: Iterable[str], rendered_paths: Iterable[str]) -> None:
-    """An agent with a limit joins each AGENTS.md from the top down, then cuts the end off."""
-    limited = [AGENTS[name] for name in agents if AGENTS[name].reading.limit]
-    sizes = _instruction_sizes(setup.draft, rendered_paths) if limited else {}
-    for folder, size in sizes.items():
-        chain = [other for other in sizes if not other or f"{folder}/".startswith(f"{other}/")]
-        total = sum(sizes[other] for other in chain)
-        for agent in limited:
-            if size and total > (limit := agent.reading.limit or total):
-                setup.report.note(
-                    f"{posixpath.join(folder, INSTRUCTIONS)}: {agent.title} drops its last "
-                    f"{min(total - limit, size):,} bytes, which lie past its limit of "
-                    f"{limit // 1024} KiB for all instructions together."
-                )
+    draft = setup.draft
+    for agent in (AGENTS[name] for name in agents):
+        if not (usual := agent.reading.limit):
+            continue
+        limit, setting = limit_of(agent, draft) or usual, agent.reading.limit_setting
+        is_raised = limit > usual and not _had_setting(draft, setting)
+        bound = usual if is_raised else limit
+        for path, size, total in chains_in(draft, rendered_paths):
+            if not size or total <= bound:
+                continue
+            note = (
+                f"{path}: {agent.title} drops its last {min(total - bound, size):,} bytes, which "
+                f"lie past its limit of {bound // 1024} KiB for all instructions together."
+            )
+            if total - (own := _size_of_bakers_text(draft)) <= bound:
+                note += f" baker's own text, {own:,} bytes, is what pushes them past it."
+            if is_raised and setting:
+                note += f" So baker raises the limit to {limit // 1024} KiB in {setting.file},"
+                note += " which holds once you trust the folder."
+            setup.report.note(note)
 
 
 def next_steps(
-    agents: Iterable[str], servers: Iterable[Server], added: Collection[Address], *, is_first: bool
+    draft: Draft,
+    agents: Iterable[str],
+    servers: Iterable[Server],
+    added: Collection[Address],
+    *,
+    is_first: bool,
 ) -> Iterator[str]:
-    if is_first:
+    if is_first and (generator := Ownership(draft).owner_of(INSTRUCTIONS)):
+        yield f"Keep writing what every agent should know in {generator.rules}/."
+    elif is_first:
         yield "Write what every agent should know in AGENTS.md, outside baker's markers."
     new_servers = [address for address in added if address.kind is Kind.SERVER]
     server_paths = {address.path for address in new_servers}
@@ -99,12 +122,16 @@ def _lost_rules(before: bytes, after: bytes) -> list[str]:
     ]
 
 
-def _instruction_sizes(draft: Draft, rendered_paths: Iterable[str]) -> dict[str, int]:
-    sizes = {}
-    for folder in ("", *nested_folders(draft, rendered_paths)):
-        with suppress(BakerError):
-            sizes[folder] = len(draft.read(posixpath.join(folder, INSTRUCTIONS)) or b"")
-    return sizes
+def _had_setting(draft: Draft, setting: Setting | None) -> bool:
+    return not setting or setting.keys[-1].encode() in (draft.read_original(setting.file) or b"")
+
+
+def _size_of_bakers_text(draft: Draft) -> int:
+    text = draft.text(INSTRUCTIONS)
+    with suppress(BakerError):
+        found = blocks.find_blocks(text, fenced=True).values()
+        return sum(len(text[block.start : block.end].encode()) + 1 for block in found)
+    return 0
 
 
 def _is_on_path(program: str) -> bool:

@@ -4,16 +4,18 @@ An agent's record lists its derivations. The first is the copy of .agents/skills
 if it does not read that folder.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from baker.agents import AGENTS, derivation_into
 from baker.agents.agent import CannotExpressError, Derivation
 from baker.changes.draft import Draft
 from baker.errors import BakerError, in_file
+from baker.places import SKILLS
 from baker.project.folders import JUNK, files_below
 from baker.sync.lock.lock import Base
 from baker.sync.meanings import has_meaning, meanings_of
+from baker.sync.ownership import Ownership
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Unit, Wanted, digest, text_or_digest
 
@@ -28,6 +30,8 @@ def derive(setup: Setup, agents: Iterable[str], rendered: Wanted) -> Wanted:
         for unit in derive_folder(setup, derivation)
         if unit.address.path not in rendered_paths
     }
+    generated = _handed_out_by_generators(units, rendered_paths, setup.draft)
+    units = {address: unit for address, unit in units.items() if address not in generated}
     derived_from = {unit.made_from for unit in units.values()}
     units = _without_private_text(units, rendered.units, setup)
     locked = [base for base in setup.locks.all_bases() if base.address.kind is Kind.DERIVED]
@@ -43,7 +47,7 @@ def derive(setup: Setup, agents: Iterable[str], rendered: Wanted) -> Wanted:
         units,
         kinds=frozenset([Kind.DERIVED]),
         held=frozenset(held),
-        forgotten=behind_links(gone, setup.draft),
+        forgotten=behind_links(gone, setup.draft) | generated,
     )
 
 
@@ -78,6 +82,20 @@ def behind_links(bases: Iterable[Base], draft: Draft) -> frozenset[Address]:
             if draft.real_path(path) != path or draft.target(base.made_from) == draft.target(path):
                 linked.add(base.address)
     return frozenset(linked)
+
+
+def _handed_out_by_generators(
+    units: Mapping[Address, Unit], rendered_paths: Container[str], draft: Draft
+) -> set[Address]:
+    """Another generator gives each agent its own version of the skills that it has a source for."""
+    ownership = Ownership(draft)
+    return {
+        address
+        for address, unit in units.items()
+        if unit.made_from not in rendered_paths
+        and unit.made_from.startswith(f"{SKILLS}/")
+        and ownership.has_skill(unit.made_from.removeprefix(f"{SKILLS}/").partition("/")[0])
+    }
 
 
 def _shared_files(setup: Setup, folder: str) -> list[str]:

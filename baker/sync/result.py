@@ -45,7 +45,7 @@ def make_plan(request: Request, sync: SyncResult) -> Plan:
     _check_restored_paths(request, sync)
     advice.advise_on_limits(sync.setup, config.agents, sync.wanted.starting_texts)
     if not locks.exists:
-        advice.advise_on_adoption(sync.setup)
+        advice.advise_on_adoption(sync.setup, config.agents)
     advice.advise_on_removals(sync.setup)
 
     _bring_recipe_along(request, sync.setup)
@@ -57,7 +57,9 @@ def make_plan(request: Request, sync: SyncResult) -> Plan:
     advice.advise_on_sparse_checkout(sync.setup, sync.ignored)
 
     servers = (*sync.resolved.servers, *config.all_servers)
-    steps = advice.next_steps(config.agents, servers, outcome.added, is_first=not locks.exists)
+    steps = advice.next_steps(
+        draft, config.agents, servers, outcome.added, is_first=not locks.exists
+    )
     return Plan(
         root=draft.root,
         changes=draft.changes(sync.ignored) + _graph_hook(request, sync),

@@ -152,6 +152,10 @@ CASES = {
             do(remove("CLAUDE.md"), lambda p: (p / "CLAUDE.md").symlink_to("AGENTS.md"), SYNC),
         ],
     ),
+    "blocks-missing": (
+        [do({"AGENTS.md": "Overwritten.\n"})],
+        [do({"AGENTS.md": "Overwritten.\n"}, (*SYNC, "--restore", "AGENTS.md"))],
+    ),
     "instructions-hidden": (
         [do({".cursorrules": "Old."}), do({"AGENTS.override.md": "Mine."})],
         [do({".github/copilot-instructions.md": "Current.", ".clinerules/a.md": "A folder."})],
@@ -161,7 +165,13 @@ CASES = {
             do(("append", "AGENTS.md", "x\n" * 16_000)),
             do(("append", "AGENTS.md", "x\n" * 13_500), {"pkg/AGENTS.md": "y\n" * 2500}, SYNC),
         ],
-        [do({"a/AGENTS.md": "x\n" * 10_000, "b/AGENTS.md": "y\n" * 10_000}, SYNC)],
+        [
+            do({"a/AGENTS.md": "x\n" * 10_000, "b/AGENTS.md": "y\n" * 10_000}, SYNC),
+            do(
+                ("append", "AGENTS.md", "x\n" * 17_000),
+                {".codex/config.toml": "project_doc_max_bytes = 65536\n"},
+            ),
+        ],
     ),
     "command-missing": (
         [

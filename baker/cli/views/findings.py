@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from baker.cli.output import counted, print_json, printable, say
 from baker.doctor.finding import Finding, Severity
@@ -15,11 +16,10 @@ _INFOS_SHOWN = 5
 
 
 def show_findings(findings: list[Finding], style: str, root: Path) -> None:
-    # A message may quote what it found.
-    findings = [f._replace(message=redact(f.message), fix=redact(f.fix)) for f in findings]
     if style == "json":
-        print_json({"findings": [finding._asdict() for finding in findings]})
+        print_json(as_json(findings))
         return
+    findings = _redacted(findings)
     if style == "github":
         top = Path(folders_up_to_repository(str(root))[-1])
         base = root.relative_to(top) if os.path.exists(top / ".git") else Path()
@@ -33,10 +33,25 @@ def show_findings(findings: list[Finding], style: str, root: Path) -> None:
     say(verdict, f" {counts[Severity.INFO]} for information." if counts[Severity.INFO] else "")
 
 
-def _show_text(findings: list[Finding]) -> None:
+def show_remaining(findings: list[Finding]) -> None:
+    """Beside a plan, which mends none of them."""
+    say((f"After this, `baker doctor` will report {counted(len(findings), 'finding')}:", "bold"))
+    _show_text(_redacted(findings), every_code_is_cut=True)
+
+
+def as_json(findings: list[Finding]) -> dict[str, Any]:
+    return {"findings": [finding._asdict() for finding in _redacted(findings)]}
+
+
+def _redacted(findings: list[Finding]) -> list[Finding]:
+    """A message may quote what it found."""
+    return [f._replace(message=redact(f.message), fix=redact(f.fix)) for f in findings]
+
+
+def _show_text(findings: list[Finding], *, every_code_is_cut: bool = False) -> None:
     seen: Counter[str] = Counter()
     for code, severity, path, line, message, fix in findings:
-        seen[code] += severity is Severity.INFO
+        seen[code] += every_code_is_cut or severity is Severity.INFO
         if seen[code] <= _INFOS_SHOWN:
             place = (f"{path}:{line}: " if line else f"{path}: ").replace("\n", " ")
             say(place, (f"{severity}: ", _STYLES[severity]), f"{message}. ", (f"[{code}]", "dim"))

@@ -11,6 +11,7 @@ from baker.doctor.subject import Subject
 from baker.errors import suggest
 from baker.formats import markdown
 from baker.formats.text import line_at
+from baker.project.generators import find_sections
 
 # With a dot it may be a file, which Bun runs and make builds.
 _NAME = r"([A-Za-z][\w:-]*\w)(?![\w:./*<{$=\[-])"
@@ -30,7 +31,11 @@ def check(subject: Subject) -> Iterator[Finding]:
     scripts_in = cache(lambda manifests: defined_scripts(subject, manifests))
     for path in subject.instruction_files:
         text = subject.text(path)
+        sections = find_sections(text)
         for offset, command in _commands_in(text):
+            # Another tool's stock text is not the team's to correct.
+            if any(section.start <= offset < section.end for section in sections):
+                continue
             call = re.match(_SCRIPT_CALL, command)
             manifests = _PROGRAMS[command.split()[0]]
             if call and (known := scripts_in(manifests)) is not None and call[1] not in known:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from baker.agents import AGENTS, derivation_into
-from baker.changes.plan import Change, Plan
+from baker.changes.plan import Change, Conflict, Plan
 from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
@@ -31,6 +31,8 @@ _RULES = {
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    if subject.is_foreseen:
+        yield from map(_conflict, subject.plan.conflicts)
     if not (sync := subject.sync):
         return
     plan, lock = subject.plan, sync.setup.locks.stored
@@ -96,12 +98,17 @@ def _check_changes(sync: SyncResult, plan: Plan) -> Iterator[Finding]:
         elif change.path not in new_bridges and not derivation_into(change.path):
             what = ", ".join(change.details) or f"{change.action} this file"
             yield rules.UPDATE_WAITING.at(change.path, None, f"a sync would {what}", _SYNC)
-    for conflict in plan.conflicts:
-        if derivation_into(conflict.path):
-            rule, fix = rules.MIRROR_EDITED, "Move your edit there, then run `baker sync --force`."
-        else:
-            rule, fix = rules.UPDATE_WAITING, "Run `baker sync` to choose."
-        yield rule.at(conflict.path, conflict.line, conflict.cause, fix)
+    yield from map(_conflict, plan.conflicts)
+
+
+def _conflict(conflict: Conflict) -> Finding:
+    if not derivation_into(conflict.path):
+        rule, fix = rules.UPDATE_WAITING, "Run `baker sync` in a terminal to choose."
+    else:
+        # --force would also settle every other conflict against the team's text.
+        rule = rules.MIRROR_EDITED
+        fix = "Make the same edit there and run `baker sync`. In a terminal it lets you keep both."
+    return rule.at(conflict.path, conflict.line, conflict.cause, fix)
 
 
 def _stale_copy(change: Change, shared: str) -> Finding:
@@ -113,7 +120,10 @@ def _stale_copy(change: Change, shared: str) -> Finding:
         "delete": "still has this copy of the removed",
     }
     message = f"{title} {states[change.action]} {shared}"
-    return rules.MIRROR_STALE.at(change.path, None, message, "Run `baker doctor --fix`.")
+    fix = "Run `baker doctor --fix`."
+    if change.action == "delete":
+        fix = f"To keep its text, move it back to {shared}. Otherwise run `baker doctor --fix`."
+    return rules.MIRROR_STALE.at(change.path, None, message, fix)
 
 
 def _check_ignored(sync: SyncResult) -> Iterator[Finding]:
@@ -122,6 +132,6 @@ def _check_ignored(sync: SyncResult) -> Iterator[Finding]:
         "/".join(path.split("/")[:2]) if "/skills/" in path else path for path in sync.ignored
     }
     for path in sorted(places):
-        fix = "Each teammate runs `baker sync` once. Or stop ignoring it."
+        fix = "Each teammate runs `baker sync` once. Or commit it, if nothing in it is private."
         message = "git ignores this generated text, so a clone lacks it"
         yield rules.GENERATED_IGNORED.at(path, None, message, fix)

@@ -7,6 +7,7 @@ from baker.doctor import rules
 from baker.doctor.finding import Finding
 from baker.doctor.subject import Subject
 from baker.sync import entries
+from baker.sync.ownership import USE_USER_HOOKS
 from baker.sync.result import SyncResult
 from baker.sync.units import Kind
 
@@ -40,7 +41,15 @@ def _check_deletions(subject: Subject, sync: SyncResult) -> Iterator[Finding]:
         else:
             lost = "" if subject.text(path) or subject.config.hooks != "project" else "any event"
         if lost:
-            fix = f'Run `baker sync --restore {path}`, or set hooks = "none" in baker.toml.'
-            yield rules.HOOK_MISSING.at(
-                path, None, f"{agent.title} has no baker hook for {lost}", fix
-            )
+            message = f"{agent.title} has no baker hook for {lost}"
+            yield rules.HOOK_MISSING.at(path, None, message, _way_back(subject, path))
+
+
+def _way_back(subject: Subject, path: str) -> str:
+    for generator in subject.ownership.generators:
+        if any(map(subject.draft.existed, generator.hooks)):
+            return f"{generator.title} replaces the project's hooks. {USE_USER_HOOKS}"
+    return (
+        f"Run `baker sync --restore {path}`, which also resets baker's other entries there. "
+        'Or set hooks = "none" in baker.toml.'
+    )

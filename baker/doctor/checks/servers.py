@@ -37,7 +37,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _overruled(subject: Subject, address: Address) -> tuple[str, ...]:
     """What baker itself wrote into an entry is judged in baker.toml or the recipe, not here."""
-    for base in subject.sync.setup.locks.committed.bases.get(address, ()) if subject.sync else ():
+    for base in subject.lock.bases.get(address, ()):
         with suppress(AttributeError, TypeError, ValueError):
             return tuple(secrets_in(translate(address.key[-1], json.loads(base.text))))
     return ()
@@ -53,7 +53,7 @@ def _check_entry(
     except (AttributeError, TypeError, ValueError):
         secret, rest = None, entry
         if not (isinstance(entry, dict) and entry.keys() & _ADJUSTMENTS):
-            fault, fix = "needs either a command or a url", "Correct or remove it."
+            fault, fix = "needs either a command or a url", "Add one, as the server's docs give it."
     text = json.dumps(entry, default=str)
     if secret := secret or next((s.label for s in find_secrets(json.dumps(rest, default=str))), ""):
         message = f"the server '{name}' holds a literal secret ({secret})"

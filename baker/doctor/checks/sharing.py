@@ -22,21 +22,32 @@ you yourname your-name your-username your_username"""
 
 def check(subject: Subject) -> Iterator[Finding]:
     worktree = subject.worktree
-    if worktree.shares(HOT_NOTE):
-        fix = f"Run `git rm --cached {HOT_NOTE}`, and keep it in .gitignore."
+    # A plan's own lines in .gitignore will keep out whatever git does not track yet.
+    is_shared = worktree.tracks if subject.is_foreseen else worktree.has_shared
+    if is_shared(HOT_NOTE):
+        fix = _keep_out(subject, HOT_NOTE)
         message = "git does not keep this out, so a teammate's agent would take up your task"
         yield rules.PRIVATE_FILE_SHARED.at(HOT_NOTE, None, message, fix)
-    if worktree.shares_below(CHECKPOINTS):
-        fix = f"Run `git rm -r --cached {CHECKPOINTS}`, and keep it in .gitignore."
+    if is_shared(CHECKPOINTS):
+        fix = _keep_out(subject, CHECKPOINTS)
         message = "git does not keep these out, and they quote your conversations"
         yield rules.PRIVATE_FILE_SHARED.at(CHECKPOINTS, None, message, fix)
     for path, text in _texts(subject):
-        if ("/home/" in text or "Users" in text) and worktree.shares(path):
+        if ("/home/" in text or "Users" in text) and not subject.draft.ignored([path]):
             owners = (m for m in re.finditer(_HOME, text) if m[1].lower() not in _NOBODY.split())
             if found := next((match for match in owners if match[1].strip(".")), None):
                 fix = "Use a path from the project's top, a variable, or ~."
                 message = "this path is in one person's home folder, which no teammate has"
                 yield rules.HOME_PATH.at(path, line_at(text, found.start()), message, fix)
+
+
+def _keep_out(subject: Subject, path: str) -> str:
+    if not subject.worktree.tracks(path):
+        return f"Add {path} to .gitignore."
+    return (
+        f"Run `git rm -r --cached {path}`, and list it in .gitignore. Your copy stays; "
+        "teammates should copy theirs before they pull."
+    )
 
 
 def _texts(subject: Subject) -> Iterator[tuple[str, str]]:

@@ -1,30 +1,32 @@
 """Bridges: the files that point an agent at AGENTS.md, fitted to what the project already has."""
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from baker.agents import AGENTS, DERIVATIONS, VENDOR_FILES
 from baker.agents.agent import Agent
 from baker.changes.draft import Draft
 from baker.errors import BakerError, in_file
-from baker.formats import blocks, markdown
+from baker.formats import blocks
 from baker.formats.structured import Structured
-from baker.formats.text import Text, decode, newline_of, to_lf, with_newline
+from baker.formats.text import decode
 from baker.places import CONFIG_FILE, INSTRUCTIONS
 from baker.project.folders import THIRD_PARTY
-from baker.sync.reconcile.block_file import frame_of
+from baker.project.generators import GENERATORS_FOLDERS, find_sections
+from baker.sync.ownership import Ownership
 from baker.sync.setup import Setup
 from baker.sync.units import Address, Kind, Wanted
+from baker.sync.wanted.vendor_text import imports, move_vendor_text, replace_copy
 
 BRIDGE = ("bridge",)
 _AGENTS_BY_BRIDGE = {agent.bridge: agent for agent in AGENTS.values()}
-# An AGENTS.md in one of these belongs to a skill, a recipe or someone else's package.
-_FOREIGN_FOLDERS = {".agents", ".baker", *THIRD_PARTY}
+# An AGENTS.md in one of these belongs to a skill, a recipe, a generator or someone's package.
+_FOREIGN_FOLDERS = {".agents", ".baker", *THIRD_PARTY, *GENERATORS_FOLDERS}
 _FOREIGN_FOLDERS |= {derivation.target.partition("/")[0] for derivation in DERIVATIONS}
 
 
-def fit_bridges(setup: Setup, wanted: Wanted) -> Wanted:
+def fit_bridges(setup: Setup, wanted: Wanted, ownership: Ownership) -> Wanted:
     """Put bridges beside each nested AGENTS.md, and drop those the project has no use for."""
     draft, locks, report = setup
     units, starting_texts = dict(wanted.units), dict(wanted.starting_texts)
@@ -35,28 +37,36 @@ def fit_bridges(setup: Setup, wanted: Wanted) -> Wanted:
         held |= {address for address in units if address.path == INSTRUCTIONS}
         return wanted._replace(units=units, held=frozenset(held))
 
-    moved_text = _move_vendor_text(setup, bridges, wanted.starting_texts.get(INSTRUCTIONS, b""))
-    locked, held, moved = set(locks.addresses()), set(), set()
+    top_text = wanted.starting_texts.get(INSTRUCTIONS, b"")
+    moved_text = move_vendor_text(setup, bridges, top_text, ownership)
+    locked, held, moved, generated = set(locks.addresses()), set(), set(), set()
     for folder in ["", *nested_folders(draft, wanted.starting_texts)]:
-        original = moved_text if moved_text and not folder else None
+        original = None if folder else moved_text
         for name, unit in bridges.items():
-            address = Address(posixpath.join(folder, name), Kind.BLOCK, BRIDGE)
+            address = Address(path := posixpath.join(folder, name), Kind.BLOCK, BRIDGE)
             try:
-                with in_file(address.path):
+                with in_file(path):
+                    if _is_generated(address, setup, ownership):
+                        generated.add(address)
+                        continue
                     if not _needs_bridge(folder, name, setup):
                         continue
-                    if address not in locked and _replace_copy(
-                        address.path, original, unit.text, draft
-                    ):
-                        moved.add(address.path)
+                    if address not in locked:
+                        _note_sections(path, posixpath.join(folder, INSTRUCTIONS), setup)
+                        if replace_copy(path, original, unit.text, draft):
+                            moved.add(path)
             except BakerError as error:
                 report.problem(error)
                 held.add(address)
                 continue
             units[address] = unit._replace(address=address)
-            starting_texts[address.path] = starting_texts[name]
+            starting_texts[path] = starting_texts[name]
     return wanted._replace(
-        units=units, starting_texts=starting_texts, held=frozenset(held), moved=frozenset(moved)
+        units=units,
+        starting_texts=starting_texts,
+        held=frozenset(held),
+        forgotten=wanted.forgotten | generated,
+        moved=frozenset(moved),
     )
 
 
@@ -104,33 +114,6 @@ def _is_link_as_text(setup: Setup) -> bool:
     return True
 
 
-def _move_vendor_text(setup: Setup, bridged: Collection[str], rendered: bytes) -> str:
-    """With no AGENTS.md yet, a vendor's file is the project's notes. Returns that file's text."""
-    draft = setup.draft
-    # Whatever stops the move is reported when the file's own turn comes.
-    with suppress(BakerError):
-        is_locked = any(address.path == INSTRUCTIONS for address in setup.locks.addresses())
-        if is_locked or draft.read(INSTRUCTIONS) is not None:
-            return ""
-        for name in VENDOR_FILES:
-            text = decode(draft.read(name) or b"").body
-            if not text.strip() or _imports(name, INSTRUCTIONS, draft):
-                continue
-            if draft.ignored([name]) and not draft.ignored([INSTRUCTIONS]):
-                setup.report.note(f"{name} is ignored by git, so its text stays private.")
-                continue
-            blocks.find_blocks(text, fenced=True)
-            blocks.refuse_open_fence(text)
-            moves = name in bridged and _may_give_up_text(name, INSTRUCTIONS, draft)
-            if moves:
-                draft.require_writable(name)
-            notes = with_newline(frame_of(INSTRUCTIONS, rendered) + "\n", newline_of(text)) + text
-            detail = f"{'move in' if moves else 'copy'} the text of {name}"
-            draft.write(INSTRUCTIONS, notes.encode(), detail)
-            return text
-    return ""
-
-
 def _needs_bridge(folder: str, name: str, setup: Setup) -> bool:
     draft = setup.draft
     path, instructions = posixpath.join(folder, name), posixpath.join(folder, INSTRUCTIONS)
@@ -138,7 +121,7 @@ def _needs_bridge(folder: str, name: str, setup: Setup) -> bool:
         return False
     if draft.is_link(path):
         siblings = [posixpath.join(folder, other) for other in VENDOR_FILES]
-        if draft.real_path(path) not in siblings and not _imports(path, instructions, draft):
+        if draft.real_path(path) not in siblings and not imports(path, instructions, draft):
             cause = f"{path} is a link, and baker writes no bridge through one"
             setup.report.warn(cause, f"Add the line @{INSTRUCTIONS} to the file it leads to.")
         return False
@@ -149,30 +132,26 @@ def _needs_bridge(folder: str, name: str, setup: Setup) -> bool:
     elsewhere = [n for n in _AGENTS_BY_BRIDGE[name].reading.names if n.endswith(f"/{name}")]
     places = [path] if folder else [path, *elsewhere]
     is_link_as_text = text in (INSTRUCTIONS, *VENDOR_FILES)
-    return not (is_link_as_text or any(_imports(place, instructions, draft) for place in places))
+    return not (is_link_as_text or any(imports(place, instructions, draft) for place in places))
 
 
-def _replace_copy(path: str, moved_text: str | None, bridge: str, draft: Draft) -> bool:
-    """Make a vendor file that only repeats AGENTS.md a bridge. Returns whether it was one."""
-    instructions = posixpath.join(posixpath.dirname(path), INSTRUCTIONS)
-    text, bom = decode(draft.read(path) or b"")
-    if not text.strip() or BRIDGE[0] in blocks.find_blocks(text, fenced=True):
-        return False
-    is_copy = to_lf(text).strip("\n") == to_lf(moved_text or draft.text(instructions)).strip("\n")
-    if not (is_copy and _may_give_up_text(path, instructions, draft)):
-        return False
-    content = Text(with_newline(bridge, newline_of(text)), bom).encode()
-    draft.write(path, content, f"becomes a bridge, since its text is in {INSTRUCTIONS}")
-    return True
+def _is_generated(address: Address, setup: Setup, ownership: Ownership) -> bool:
+    """Whether another tool writes the file, and would drop a bridge at its next run."""
+    draft, locks, _ = setup
+    if not ownership.generators or draft.existed(address.path):
+        return ownership.owner_of(address.path) is not None
+    # A clone lacks such a file where git ignores it. The lock shows that it had no bridge.
+    had_none = locks.exists and address not in locks.committed.bases
+    return had_none and bool(draft.ignored([address.path]))
 
 
-def _may_give_up_text(path: str, instructions: str, draft: Draft) -> bool:
-    """Text that teammates have must not end up only in a file that they lack."""
-    ignored = draft.ignored([path, instructions])
-    return (path in ignored or instructions not in ignored) and not draft.is_link(path)
-
-
-def _imports(path: str, instructions: str, draft: Draft) -> bool:
-    folder = posixpath.dirname(path)
-    imports = (posixpath.join(folder, name) for name in markdown.find_imports(draft.text(path)))
-    return instructions in map(posixpath.normpath, imports)
+def _note_sections(path: str, instructions: str, setup: Setup) -> None:
+    in_instructions = {s.generator for s in find_sections(setup.draft.text(instructions))}
+    for generator, *_ in find_sections(setup.draft.text(path)):
+        note = f"{path}: {generator.title}'s section stays here, where it will look for it."
+        if generator in in_instructions:
+            note += f" {instructions} has it too, so the agent gets it twice."
+        if advice := generator.single_file_advice:
+            note += f" To give every agent one copy, {advice}, then run {generator.commands}"
+            note += " and take the section out of this file."
+        setup.report.note(note)

@@ -9,10 +9,13 @@ from baker.config.project import Config
 from baker.errors import BakerError
 from baker.recipes.resolved import ResolvedRecipe
 from baker.sync.lock.lock import FileRecord
+from baker.sync.ownership import Ownership
 from baker.sync.reconcile.entry_file import EntryFile
 from baker.sync.setup import Setup
 from baker.sync.units import CORE, RECIPE, Address, Kind, Wanted
+from baker.sync.wanted.beside import fit_beside_generators
 from baker.sync.wanted.bridges import fit_bridges
+from baker.sync.wanted.limits import make_room
 
 
 def fit(
@@ -21,7 +24,10 @@ def fit(
     """`servers` are those that were rendered. The entries of any other stay as they are."""
     refused = {server.name for server in (*resolved.servers, *config.all_servers)}
     refused -= {server.name for server in servers}
-    wanted = fit_bridges(setup, _use_existing_names(setup, wanted))
+    ownership = Ownership(setup.draft)
+    wanted = fit_bridges(setup, _use_existing_names(setup, wanted), ownership)
+    wanted = fit_beside_generators(setup, wanted, ownership)
+    wanted = make_room(setup, wanted, config.agents)
     out_of_reach = _out_of_reach(setup, wanted, resolved, refused)
     return wanted._replace(held=wanted.held | out_of_reach)
 
