@@ -5,13 +5,18 @@ from pathlib import Path
 
 from baker.cli.output import print_json, say, table, warning
 from baker.errors import BakerError, UsageError, suggest
-from baker.memory.note import Note, describe, kind_named, read_notes, split_tags
+from baker.formats.text import to_lf
+from baker.memory.note import Note, describe, kind_named, note_as_it_is, read_notes, split_tags
 from baker.memory.vault import FOLDERS, Vault
 from baker.project.root import find_root, require_root
 
 
 def chosen_vault(arguments: Namespace) -> Vault:
     return Vault(None if arguments.is_global else require_root(Path.cwd().resolve()))
+
+
+def from_here(name: str) -> str:
+    return Path(name).resolve().as_posix() if name.startswith("..") else name
 
 
 def known_kind(word: str) -> str:
@@ -69,6 +74,21 @@ def run_recall(arguments: Namespace) -> int:
     if not matches:
         say("No note holds any of those words.")
     _warn_of_skipped(vaults)
+    return 0
+
+
+def run_show(arguments: Namespace) -> int:
+    from baker.memory.lookup import find_note
+    from baker.redact import redact
+
+    vault, path = find_note(_searched_vaults(arguments), from_here(arguments.note))
+    note = note_as_it_is(path, to_lf(vault.read(path).body))
+    text = redact(note.text, note.overruled)
+    if arguments.json:
+        print_json({"notes": [describe(vault, note) | {"text": text}]})
+    else:
+        say((f"{vault.label(path)}, verified {_freshness(note)}", "dim"), to_stderr=True)
+        say(text.removesuffix("\n"))
     return 0
 
 

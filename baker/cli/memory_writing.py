@@ -1,4 +1,4 @@
-"""`memory add`, `verify` and `promote`. They write through a plan, so that they can be undone."""
+"""`memory add`, `verify`, `remove` and `promote`. Each writes a plan that can be undone."""
 
 import sys
 import time
@@ -7,20 +7,25 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from baker.changes.apply import apply_changes
 from baker.changes.draft import Draft, HomeDraft
 from baker.changes.plan import Plan
 from baker.cli.applying import Mode, recover_first, run_plan
-from baker.cli.memory_reading import chosen_vault, known_kind
+from baker.cli.memory_reading import chosen_vault, from_here, known_kind
 from baker.cli.output import print_json, say, warning
 from baker.config.user import read_settings
 from baker.doctor.checks.notes import check_note
 from baker.errors import StaleError, UsageError, in_file, suggest
 from baker.formats.text import SIZE_LIMIT, decode
 from baker.memory.edits import Edit, NewNote, add_note, verify_note
-from baker.memory.note import CONFIDENCES, Note, describe, split_tags
+from baker.memory.graph import Graph
+from baker.memory.likeness import notes_like
+from baker.memory.lookup import find_note
+from baker.memory.note import CONFIDENCES, Note, describe, read_notes, split_tags
 from baker.memory.promote import promote_note
+from baker.memory.remove import remove_notes
 from baker.memory.vault import Vault
 from baker.project.root import require_root
 from baker.project.worktree import Worktree
@@ -28,6 +33,7 @@ from baker.sync.user.publish import global_root
 
 # Several agents may add notes at the same moment.
 _PATIENCE_SECONDS = 20
+_SIMILAR_SHOWN = 3
 
 
 def run_add(arguments: Namespace) -> int:
@@ -48,19 +54,25 @@ def run_add(arguments: Namespace) -> int:
         note, edits = add_note(vault, new, overrule=arguments.not_secret)
         return [note], edits
 
-    vault, [note] = _apply_at_once(arguments, "Added", edits_for)
-    for finding in check_note(vault.label(note.path), note) if not arguments.json else ():
-        warning(f"{finding.message}. {finding.fix}")
+    vault, [note] = _apply_at_once(arguments, edits_for)
+    # The vault still lists the notes from before this one.
+    similar = notes_like(note, read_notes(vault).values())
+    _report(arguments, "Added", vault, [note], similar=[describe(vault, n) for n in similar])
+    if not arguments.json:
+        for finding in check_note(vault.label(note.path), note):
+            warning(f"{finding.message}. {finding.fix}")
+        for other in similar[:_SIMILAR_SHOWN]:
+            advice = "If it does, keep one of the two: `baker memory remove` takes the other out."
+            say(("note: ", "cyan"), f"{vault.label(other.path)} seems to say the same. {advice}")
     return 0
 
 
 def run_verify(arguments: Namespace) -> int:
     def edits_for(vault: Vault) -> tuple[list[Note], list[Edit]]:
-        pairs = [verify_note(vault, path) for path in dict.fromkeys(map(vault.find, names))]
+        pairs = [verify_note(vault, path) for path in _paths_of(vault, arguments.notes)]
         return [note for note, _ in pairs], [edit for _, edit in pairs]
 
-    names = list(map(_from_here, arguments.notes))
-    _apply_at_once(arguments, "Verified", edits_for)
+    _report(arguments, "Verified", *_apply_at_once(arguments, edits_for))
     return 0
 
 
@@ -69,17 +81,34 @@ def run_promote(arguments: Namespace) -> int:
     root = require_root(Path.cwd().resolve())
     recover_first(root, mode)
     project, personal = Vault(root), Vault(None)
-    path = project.find(_from_here(arguments.note))
+    path = find_note([project], from_here(arguments.note))[1]
     note, edits = promote_note(project, personal, path, overrule=arguments.not_secret)
+    return _ask_and_apply(_plan(root, edits), mode, [describe(personal, note)])
+
+
+def run_remove(arguments: Namespace) -> int:
+    mode = Mode.of("global memory remove" if arguments.is_global else "memory remove", arguments)
+    vault = chosen_vault(arguments)
+    root = vault.root or global_root()
+    recover_first(root, mode)
+    notes, edits = remove_notes(Graph(vault), _paths_of(vault, arguments.notes))
+    return _ask_and_apply(_plan(root, edits), mode, [describe(vault, note) for note in notes])
+
+
+def _paths_of(vault: Vault, names: list[str]) -> list[str]:
+    return list(dict.fromkeys(find_note([vault], from_here(name))[1] for name in names))
+
+
+def _ask_and_apply(plan: Plan, mode: Mode, notes: list[dict[str, Any]]) -> int:
     with redirect_stdout(sys.stderr if mode.json else sys.stdout):
-        status = run_plan(_plan(root, edits), mode._replace(json=False))
+        status = run_plan(plan, mode._replace(json=False))
     if mode.json:
-        print_json({"applied": mode.writes and not status, "notes": [describe(personal, note)]})
+        print_json({"applied": mode.writes and not status, "notes": notes})
     return status
 
 
 def _apply_at_once(
-    arguments: Namespace, verb: str, edits_for: Callable[[Vault], tuple[list[Note], list[Edit]]]
+    arguments: Namespace, edits_for: Callable[[Vault], tuple[list[Note], list[Edit]]]
 ) -> tuple[Vault, list[Note]]:
     """The command line says all that will change, so there is nothing to ask."""
     command, deadline = f"memory {arguments.subcommand}", time.monotonic() + _PATIENCE_SECONDS
@@ -91,15 +120,17 @@ def _apply_at_once(
             notes, edits = edits_for(vault)
             if changes := _plan(root, edits).changes:
                 apply_changes(root, command, changes)
-            break
+            return vault, notes
         except StaleError:
             if time.monotonic() > deadline:
                 raise
+
+
+def _report(arguments: Namespace, verb: str, vault: Vault, notes: list[Note], **more: Any) -> None:
     if arguments.json:
-        print_json({"applied": True, "notes": [describe(vault, note) for note in notes]})
+        print_json({"applied": True, "notes": [describe(vault, note) for note in notes], **more})
     else:
         say("\n".join(f"{verb} {vault.label(note.path)}" for note in notes))
-    return vault, notes
 
 
 def _plan(root: Path, edits: list[Edit]) -> Plan:
@@ -117,7 +148,3 @@ def _plan(root: Path, edits: list[Edit]) -> Plan:
     # An emptied folder such as lessons/ stays.
     changes = (c._replace(tidy_below=c.target.parent) for c in home.changes() + project.changes())
     return Plan(root, tuple(changes))
-
-
-def _from_here(name: str) -> str:
-    return Path(name).resolve().as_posix() if name.startswith("..") else name

@@ -47,6 +47,7 @@ HOME_PATH = _rule("home-path", Severity.WARNING)
 PRIVATE_FILE_SHARED = _rule("private-file-shared", Severity.WARNING)
 
 NOTE_STALE = _rule("note-stale", Severity.INFO)
+NOTE_NEAR_DUPLICATE = _rule("note-near-duplicate", Severity.INFO)
 UPDATE_WAITING = _rule("update-waiting", Severity.INFO)
 LOCK_NEWER = _rule("lock-newer", Severity.INFO)
 RECIPE_UNAVAILABLE = _rule("recipe-unavailable", Severity.INFO)

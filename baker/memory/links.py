@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from baker.memory.names import fold
+from baker.memory.names import fold, words_of
 
 _LINK = re.compile(
     r"\[(?<!\\\[)(?:\[([^\[\]\n]{1,500}+)\]\]"
@@ -15,6 +15,8 @@ _LINK = re.compile(
 )
 _TOOLTIP = re.compile(r"""\s["'].*""")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.")
+# What names a block: after a space, or straight after an embed.
+BLOCK_ID = r"(?<![^\s\])])\^[\w-]+(?!\S)"
 
 
 class Link(NamedTuple):
@@ -26,6 +28,11 @@ class Link(NamedTuple):
     start: int
     end: int
     is_wiki: bool
+
+
+def anchor_key(anchor: str) -> str:
+    """The same for a heading and for each way of writing it in a link."""
+    return fold(anchor) if anchor.startswith("^") else "".join(words_of(anchor))
 
 
 def find_links(text: str, prose: str) -> list[Link]:

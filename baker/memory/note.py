@@ -132,6 +132,14 @@ def read_note(vault: Vault, path: str) -> Note:
         raise
 
 
+def note_as_it_is(path: str, text: str) -> Note:
+    """A fault in its frontmatter is no reason to hide a note."""
+    try:
+        return Note(path, text)
+    except BakerError:
+        return Note(path, text, has_fields=False)
+
+
 def read_notes(vault: Vault) -> dict[str, Note]:
     """A note that cannot be read joins the vault's problems."""
     notes = {}

@@ -5,9 +5,9 @@ from baker.formats.text import Text, read_bytes
 from baker.memory import frontmatter, index
 from baker.memory.edits import Edit, list_in_index, refuse_namesake, screen_for_secrets
 from baker.memory.graph import Graph
-from baker.memory.links import Link
 from baker.memory.names import stem_of
 from baker.memory.note import Note, read_note
+from baker.memory.remove import as_text, remove_notes
 from baker.memory.vault import GLOBAL, Vault
 
 
@@ -26,8 +26,7 @@ def promote_note(
         Edit(personal, moved.path, Text(moved.text, project.read(path).bom).encode()),
         *attachments,
         list_in_index(personal, moved, summary),
-        *filter(None, (_without_links(page, note, graph) for page in graph.pages.values())),
-        Edit(project, path, None),
+        *remove_notes(graph, [path])[1],
     ]
 
 
@@ -46,28 +45,9 @@ def _for_the_global_memory(note: Note, graph: Graph, personal: Graph) -> tuple[s
             embed = "!" if note.text[link.start] == "!" else ""
             new = f"{embed}[{link.text}](../{index.address_of(copy)})"
         else:
-            new = _as_text(link, graph.pages.get(target or ""))
+            new = as_text(link, graph.pages.get(target or ""))
         changes.append((link.start, link.end, new))
     return index.splice(note.text, changes), attachments
-
-
-def _without_links(page: Note, note: Note, graph: Graph) -> Edit | None:
-    """Teammates have no such global note, so the project keeps the claim and loses the link."""
-    links = [link for link in page.links if graph.target(page, link) == note.path]
-    if page.path == note.path or not links:
-        return None
-    entries = set(index.entries(page)) if page is graph.index or page.is_hub else set()
-    lines = [index.whole_line(page.text, link) for link in links if link in entries]
-    # A line that also lists another note has to stay.
-    others = [link.start for link in page.links if link not in links]
-    changes = [(a, b, "") for a, b in lines if not any(a <= start < b for start in others)]
-    changes += [(link.start, link.end, _as_text(link, note)) for link in links]
-    text = Text(index.splice(page.text, changes), graph.vault.read(page.path).bom)
-    return Edit(graph.vault, page.path, text.encode(), "drop the link")
-
-
-def _as_text(link: Link, note: Note | None) -> str:
-    return link.text or (f"\u201c{note.title}\u201d" if note else link.target)
 
 
 def _summary(graph: Graph, path: str) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from baker.errors import BakerError, UsageError, in_file, suggest
+from baker.errors import BakerError, in_file
 from baker.formats.text import Text, decode, read_bytes
 from baker.home import baker_home, home_label
-from baker.memory.names import fold, stem_of
 from baker.project.paths import resolve_inside
 
 INDEX = "MEMORY.md"
@@ -67,21 +66,6 @@ class Vault:
         except BakerError as error:
             error.path = self.label(path)
             raise
-
-    def find(self, name: str) -> str:
-        """The note that a slug, a [[link]] or a path names."""
-        wanted = fold(name.strip().strip("[]").replace("\\", "/")).removesuffix(".md")
-        wanted = "/" + wanted.removeprefix("./")
-        places = {f"/{fold(self.label(path)[:-3])}": path for path in self.notes}
-        places |= {fold(f"{self.folder.as_posix()}/{path[:-3]}"): path for path in self.notes}
-        found = sorted({p for place, p in places.items() if f"/{place}".endswith(wanted)})
-        if len(found) > 1:
-            raise UsageError(f"'{name}' names {' and '.join(found)}", "Give its folder too.")
-        if not found:
-            nearest = suggest(wanted.rpartition("/")[2], map(stem_of, self.notes))
-            remedy = nearest if nearest.endswith("?") else "`baker memory list` shows the notes."
-            raise UsageError(f"the {self.scope} memory has no note '{name}'", remedy)
-        return found[0]
 
     def _walk(self, folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[str]:
         if not os.path.isdir(folder) or (real := os.path.realpath(folder)) in above:

@@ -10,7 +10,9 @@ OTHER_SLUG = "deploys-use-the-release-script"
 
 def with_other(body, **fields):
     def arrange(project):
-        add_note(project, OTHER, "## Steps\nTag it. ^tag", aliases="[shipping]")
+        add_note(
+            project, OTHER, "## Steps\nTag it. ^tag\n\n![[flow.png]]^flow", aliases="[shipping]"
+        )
         project.write({"memory/attachments/flow.png": b"\x89PNG\0", "src/jobs/send.py": ""})
         project.append(".gitignore", "dist/\n")
         add_note(project, body=body, **fields)
@@ -70,7 +72,7 @@ CASES = {
     ),
     "note-duplicate-slug": (
         [both(note(), note(f"{TITLE} script", path=f"knowledge/{SLUG}.md", type="knowledge"))],
-        [both(note(), note(f"{TITLE} script"))],
+        [both(note(), note(f"{TITLE} script", "It sends no signal."))],
     ),
     "note-duplicate-title": (
         [both(note(), note(f"{TITLE.upper()}.", path="lessons/workers-must-restart.md"))],
@@ -78,6 +80,22 @@ CASES = {
             both(
                 note("We write it in C", path="lessons/write-it-in-c.md"),
                 note("We write it in C++", path="lessons/we-write-it.md"),
+            )
+        ],
+    ),
+    "note-near-duplicate": (
+        [
+            both(
+                note("Local webhooks need ngrok", "The provider cannot reach localhost."),
+                note("Local webhooks require ngrok", "Providers can't reach your localhost."),
+            )
+        ],
+        [
+            both(
+                note("Local webhooks need ngrok", "The provider cannot reach localhost."),
+                note("Local webhooks need signing", "Unsigned requests get a 401."),
+                note("Node 18 needs a flag", "Pass it at the start."),
+                note("Node 20 needs a flag", "Pass it at the start."),
             )
         ],
     ),
@@ -126,7 +144,7 @@ CASES = {
             with_other(
                 f"[[{OTHER_SLUG.upper()}|alias]] [[lessons/{OTHER_SLUG}.md#steps]] [[shipping]] "
                 f"[[{OTHER_SLUG}#^tag]] ![[flow.png|200]] [a]({OTHER_SLUG}.md) "
-                f"[[#{TITLE}]] [[hot]] "
+                f"[[#{TITLE}]] [[hot]] [[{OTHER_SLUG}#^flow]] "
                 f"[b](../../src/jobs/send.py) [c](https://example.com/x) `[[code]]` \\[[plain]]\n"
                 f"| [[{OTHER_SLUG}\\|cell]] |\n<!-- [[old]] --> "
                 "%% [[draft]] %%\n```\n[[ -f x ]]\n```"

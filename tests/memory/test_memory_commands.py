@@ -153,7 +153,7 @@ def test_verify_refuses_invalid_frontmatter_and_suggests_a_name(ready):
     add_note(ready, source="a: b")
     before = ready.snapshot()
     assert f"{NOTE}:7: invalid YAML" in ready.baker("memory", "verify", SLUG, status=1)
-    assert f"Did you mean '{SLUG}'?" in ready.baker("memory", "verify", SLUG[:-1], status=2)
+    assert f"Did you mean '{SLUG}'?" in ready.baker("memory", "verify", f"{SLUG}s", status=2)
     assert ready.snapshot() == before
 
 
@@ -193,3 +193,58 @@ def test_promote_never_replaces_a_global_note(ready):
     ready.baker("memory", "add", "--global", TITLE)
     assert "a note of this name exists" in ready.baker("memory", "promote", SLUG, "-y", status=1)
     assert ready.has(NOTE)
+
+
+def test_recall_finds_all_that_a_note_says_about_itself(ready):
+    fields = {"source": "interview with Mori", "description": "autumn leaves", "aliases": "[trip]"}
+    add_note(ready, "The temples open early", path="knowledge/japan/Kyōto.md", **fields)
+    add_note(ready, source="session 2026-01-31")
+    for word in ("kyoto", "Japan", "mori", "autumn", "trip"):
+        assert slugs(ready, "recall", word) == ["Kyōto"]
+    assert slugs(ready, "recall", "session lessons description high") == []
+
+
+def test_show_prints_a_note_by_any_of_its_names(ready):
+    add_note(ready, body=f"They keep {github_token()}.")
+    add_note(ready, "Workers log to a file", source="a: b")
+    ready.baker("memory", "add", "--global", "Restart", "Mine.")
+    for name in (SLUG, "must-restart", "Must Restart", f"[[{SLUG}]]", TITLE, NOTE):
+        assert slugs(ready, "show", name) == [SLUG]
+    output = ready.baker("memory", "show", "deploy")
+    assert f"confidence: high\n---\n# {TITLE}" in output
+    assert github_token() not in output
+    assert "source: a: b" in ready.baker("memory", "show", "log-to")
+    assert "Mine." in ready.baker_json("memory", "show", "restart")["notes"][0]["text"]
+    assert "Give more of its name" in ready.baker("memory", "show", "workers", status=2)
+    for wrong in ("", "-", "decisions/deploy"):
+        assert "has no note" in ready.baker("memory", "show", wrong, status=2)
+
+
+def test_remove_leaves_no_broken_link_and_can_be_undone(ready, home):
+    add_note(ready)
+    add_note(ready, "Caches must be cleared", source="a: b")
+    other = add_note(ready, "Deploys use a script", f"See [[{SLUG}]] and [[{SLUG}|this]].")
+    before = ready.snapshot()
+    assert f"delete  {NOTE}" in ready.baker("memory", "remove", "restart", status=1)
+    ready.baker("memory", "remove", "must", "-y", status=2)
+    assert ready.snapshot() == before
+    ready.baker("memory", "remove", "restart", "caches", "-y")
+    assert f"See “{TITLE}” and this." in ready.read(other)
+    assert ready.read(INDEX).count("- [") == 1
+    assert codes(ready) == []
+    ready.baker("undo", "-y")
+    assert ready.snapshot() == before
+    ready.baker("memory", "add", "--global", TITLE)
+    assert "`baker global undo`" in ready.baker("memory", "remove", "--global", "restart", "-y")
+    assert slugs(ready, "list", "--global") == []
+    ready.baker("global", "undo", "-y")
+    assert slugs(ready, "list", "--global") == [SLUG]
+
+
+def test_add_mentions_a_note_that_says_the_same(ready):
+    body = "The provider cannot reach localhost."
+    ready.baker("memory", "add", "Webhooks need ngrok", body)
+    output = ready.baker("memory", "add", "Webhooks require ngrok", f"So: {body}")
+    assert "webhooks-need-ngrok.md seems to say the same" in output
+    assert ready.baker_json("memory", "add", "Webhooks need keys", "Sign them.")["similar"] == []
+    ready.baker("doctor", "--strict")

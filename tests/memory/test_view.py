@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from helpers import stand_in
-from notes import SLUG, TITLE, add_note, days_ago
+from notes import SLUG, TITLE, add_note, days_ago, note_text
 from playwright.sync_api import expect, sync_playwright
 from secret_samples import github_token
 
@@ -60,6 +60,43 @@ def test_note_text_stays_text(ready, browse):
     expect(page.locator("article")).to_contain_text("{{script}}")
     expect(page.locator("img, [href^=javascript]")).to_have_count(0)
     assert page.title() == "app memory"
+
+
+@pytest.mark.needs("chromium")
+def test_links_tables_and_names_on_a_desktop_and_a_phone(ready, browse):
+    filler = "Some words.\n\n" * 60
+    table = "|" + " configuration |" * 9 + "\n|" + "-|" * 9 + "\n"
+    add_note(ready, body=f"{table}\n{filler}## Über *steps*\n\n{filler}![[a.png]]^flow\n\n{filler}")
+    links = f"[[{SLUG}|top]] [[{SLUG}#Über steps|heading]] [[{SLUG}#^flow|block]]"
+    add_note(ready, "Deploys use a script", filler + links)
+    page = browse()
+    targets = {"top": "main > h2", "heading": "article h2", "block": "article p:has-text('a.png')"}
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 700})
+        for link, target in targets.items():
+            page.locator("#list a", has_text="Deploys").click()
+            page.get_by_role("link", name=link, exact=True).click()
+            expect(page.locator("main > h2")).to_have_text(TITLE)
+            expect(page.locator(target)).to_be_in_viewport(ratio=0.9)
+        assert page.locator("th").first.bounding_box()["height"] < 40
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        expect(page.locator("#graph text:visible")).to_have_count(2)
+    for address in ("memory/lessons/gone.md", "100%"):
+        page.evaluate("address => { location.hash = address }", address)
+        expect(page.locator("main")).to_contain_text(f"There is no note at {address}")
+
+
+@pytest.mark.needs("chromium")
+def test_search_by_tag_and_name_and_a_list_that_goes_on(ready, browse):
+    ready.write({f"memory/lessons/n{n}.md": note_text(tags="[api-v2]") for n in range(500)})
+    add_note(ready, "The temples open early", path="lessons/z/Kyoto.md", tags="[api/auth, c++]")
+    page = browse()
+    expect(page.locator("#list li")).to_have_count(500)
+    page.get_by_role("button", name="Show 1 more").click()
+    expect(page.locator("#list li").last).to_contain_text("The temples")
+    for words, count in [("#api", 1), ("#API-v2", 500), ("kyoto", 1), ("#c++", 1), ("#c", 0)]:
+        page.fill("#search", words)
+        expect(page.locator("#list li")).to_have_count(count)
 
 
 @pytest.mark.needs("chromium")

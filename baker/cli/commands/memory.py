@@ -9,10 +9,13 @@ _SUMMARIES = {
     "add": "write a note and its index line",
     "list": "list notes",
     "recall": "find the notes that best answer a question, in the project and in your own",
+    "show": "print a note, from the project or your own",
     "verify": "record that notes were checked today and still hold",
+    "remove": "delete notes, with their index lines and the links to them",
     "promote": "move a note to your global memory",
     "view": "open a page with search, backlinks and a link graph",
 }
+_NOTE = "a slug, a part that only one slug has, or a path"
 _TYPES = "decision, lesson or knowledge"
 
 
@@ -35,14 +38,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = commands["recall"].add_argument
     add("query", metavar="QUERY", nargs="+", help="words, or a question")
     add("-n", "--limit", metavar="N", type=int, default=5, help="how many notes (default: 5)")
-    commands["verify"].add_argument("notes", metavar="NOTE", nargs="+", help="a slug or a path")
-    commands["promote"].add_argument("note", metavar="NOTE", help="a slug or a path")
+    for name in ("verify", "remove"):
+        commands[name].add_argument("notes", metavar="NOTE", nargs="+", help=_NOTE)
+    for name in ("show", "promote"):
+        commands[name].add_argument("note", metavar="NOTE", help=_NOTE)
     for name in ("add", "promote"):
         meaning = "record that what looks like a secret in this note is none"
         commands[name].add_argument("--not-secret", action="store_true", help=meaning)
-    options.add_dry_run(commands["promote"])
-    options.add_diff(commands["promote"])
-    options.add_yes(commands["promote"])
+    for name in ("remove", "promote"):
+        options.add_dry_run(commands[name])
+        options.add_diff(commands[name])
+        options.add_yes(commands[name])
     add = commands["view"].add_argument
     add("-o", "--output", metavar="FILE", help="write the page to FILE and open nothing")
     for name, command in commands.items():
@@ -58,6 +64,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    is_writing = arguments.subcommand in ("add", "verify", "promote")
+    is_writing = arguments.subcommand in ("add", "verify", "remove", "promote")
     module = import_module(f"baker.cli.memory_{'writing' if is_writing else 'reading'}")
     return int(getattr(module, f"run_{arguments.subcommand}")(arguments))

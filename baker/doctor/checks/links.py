@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+from baker.cache import cached
 from baker.doctor import rules
 from baker.doctor.finding import Finding, Rule
 from baker.doctor.subject import Subject
@@ -12,11 +13,12 @@ from baker.formats.text import line_at
 from baker.memory import index
 from baker.memory.frontmatter import date_in
 from baker.memory.graph import Graph
-from baker.memory.links import Link
-from baker.memory.names import fold, stem_of, words_of
+from baker.memory.links import BLOCK_ID, Link, anchor_key
+from baker.memory.names import fold, stem_of
 from baker.memory.note import Note
 
 SECTION_LIMIT = 30
+_MERGE = "Keep what each says in one note, and `baker memory remove` the other."
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -31,13 +33,32 @@ def check(subject: Subject) -> Iterator[Finding]:
     for path in orphans(memory):
         message = f"{memory.vault.index} does not list this note, so no agent will open it"
         yield rules.NOTE_ORPHAN.at(label(path), None, message, "Run `baker doctor --fix`.")
-    for note, first in _repeats(memory, lambda note: fold(stem_of(note.path))):
+    for note, first in _repeats(memory, _slug_key):
         message = f"{label(first.path)} has the same name, so a [[link]] could mean either"
         yield rules.NOTE_DUPLICATE_SLUG.at(label(note.path), None, message, "Merge or rename them.")
     for note, first in _repeats(memory, _title_key):
         message = f"{label(first.path)} has the same title"
         line = line_at(note.text, note.titles[0].start)
-        yield rules.NOTE_DUPLICATE_TITLE.at(label(note.path), line, message, "Merge them.")
+        yield rules.NOTE_DUPLICATE_TITLE.at(label(note.path), line, message, _MERGE)
+    yield from _check_likeness(memory)
+
+
+def _check_likeness(memory: Graph) -> Iterator[Finding]:
+    notes, label = memory.notes, memory.vault.label
+
+    def pairs() -> list[tuple[str, str]]:
+        from baker.memory.likeness import near_duplicates
+
+        return [(note.path, first.path) for note, first in near_duplicates(list(notes.values()))]
+
+    texts = (f"{path}\0{note.text}".encode(errors="replace") for path, note in notes.items())
+    for path, first in cached("likeness", texts, pairs) if len(notes) > 1 else ():
+        note, other = notes[path], notes[first]
+        # The same name or title is a finding of its own.
+        if _title_key(note) != _title_key(other) and _slug_key(note) != _slug_key(other):
+            line = line_at(note.text, note.titles[0].start)
+            message = f"{label(first)} seems to say the same"
+            yield rules.NOTE_NEAR_DUPLICATE.at(label(path), line, message, f"Read both. {_MERGE}")
 
 
 def orphans(memory: Graph) -> list[str]:
@@ -86,9 +107,8 @@ def _check_links(subject: Subject, memory: Graph, page: Note, rule: Rule) -> Ite
 def _has_anchor(page: Note | None, link: Link) -> bool:
     if not page:
         return True
-    if link.anchor.startswith("^"):
-        return fold(link.anchor) in fold(page.text).split()
-    return "".join(words_of(link.anchor)) in ("".join(words_of(h.text)) for h in page.headings)
+    names = re.findall(BLOCK_ID, page.text) if link.anchor.startswith("^") else []
+    return anchor_key(link.anchor) in map(anchor_key, [*names, *(h.text for h in page.headings)])
 
 
 def _check_sections(label: str, page: Note) -> Iterator[Finding]:
@@ -107,6 +127,10 @@ def _repeats(memory: Graph, key_of: Callable[[Note], str]) -> Iterator[tuple[Not
     for note in memory.notes.values():
         if (key := key_of(note)) and (first := firsts.setdefault(key, note)) is not note:
             yield note, first
+
+
+def _slug_key(note: Note) -> str:
+    return fold(stem_of(note.path))
 
 
 def _title_key(note: Note) -> str:

@@ -2,16 +2,21 @@
 
 // The layout compares every pair, so a large memory shows only the notes nearest the open one.
 const NODES_SHOWN = 250;
-const SIZE = 600;
+// Without a pointer to hover with, every dot needs room for its name.
+const NODES_NAMED = 12;
+const MARGIN = 36;
+const LINE_HEIGHT = 15;
 
-function nearest(start, notes) {
+// The open note, then those one link away, and so on. The unlinked come last.
+function nearest(start, notes, count) {
   const found = new Set([start]);
   for (const note of found) {
-    for (const other of note.neighbours) if (found.size < NODES_SHOWN) found.add(other);
+    for (const other of note.neighbours) if (found.size < count) found.add(other);
   }
-  return notes.length <= NODES_SHOWN ? notes : [...found];
+  return [...(notes.length <= count ? new Set([...found, ...notes]) : found)];
 }
 
+// Each coordinate runs from -1 to 1.
 function layOut(notes) {
   const points = new Map(notes.map((note, index) => {
     const radius = 20 * Math.sqrt(index + 1);
@@ -31,10 +36,9 @@ function layOut(notes) {
       point.y += y * step;
     }
   }
-  const reach = Math.max(60, ...[...points.values()].map(({ x, y }) => Math.hypot(x, y)));
-  for (const point of points.values()) {
-    point.x *= (SIZE / 2 - 40) / reach;
-    point.y *= (SIZE / 2 - 40) / reach;
+  for (const axis of ["x", "y"]) {
+    const reach = Math.max(40, ...[...points.values()].map((point) => Math.abs(point[axis])));
+    for (const point of points.values()) point[axis] /= reach;
   }
   return points;
 }
@@ -46,27 +50,62 @@ function shape(tag, attributes, ...children) {
   return element;
 }
 
-function label(note, { x, y }) {
-  const place = { x: Math.max(150 - SIZE / 2, Math.min(SIZE / 2 - 150, x)), y: y - 15 };
-  return shape("text", place, note.title.replace(/^(.{36}).{2,}/su, "$1\u2026"));
+function overlap(a, b) {
+  return Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < LINE_HEIGHT;
+}
+
+// Above or below its dot, inside the picture, and clear of what is `taken`.
+function placeName(text, dot, halfWidth, taken) {
+  const width = text.getComputedTextLength() + 6;
+  const room = Math.max(halfWidth - width / 2, 0);
+  const places = [0, 0.4, -0.4].flatMap((shift) => [-17, 17].map((rise) => (
+    { x: Math.max(-room, Math.min(room, dot.x + shift * width)), y: dot.y + rise, width }
+  )));
+  const free = places.find((place) => !taken.some((other) => overlap(place, other)));
+  if (free) taken.push(free);
+  return { place: free ?? places[0], fits: Boolean(free) };
 }
 
 let wholeLayout;
 
+// Returns how many notes it drew.
 function drawGraph(svg, open, notes) {
-  const shown = nearest(open, notes);
-  const points = shown === notes ? (wholeLayout ??= layOut(notes)) : layOut(shown);
-  const [lines, dots] = [[], []];
-  for (const [note, { x, y }] of points) {
-    for (const other of note.linked.filter((linked) => points.has(linked))) {
-      const { x: x2, y: y2 } = points.get(other);
-      lines.push(shape("line", { x1: x, y1: y, x2, y2, class: [note, other].includes(open) ? "near" : "" }));
-    }
+  const { width, height } = svg.getBoundingClientRect();
+  const needsNames = matchMedia("(hover: none), (max-width: 60rem)").matches;
+  const shown = nearest(open, notes, needsNames ? NODES_NAMED : NODES_SHOWN);
+  const layout = shown.length === notes.length ? (wholeLayout ??= layOut(notes)) : layOut(shown);
+  const dots = shown.map((note) => {
+    const [x, y] = [layout.get(note).x * (width / 2 - MARGIN), layout.get(note).y * (height / 2 - MARGIN)];
+    const text = shape("text", { dy: 4 }, note.title.replace(/^(.{28}).{2,}/su, "$1\u2026"));
     const isNear = note === open || open.neighbours.has(note);
     const classes = [note.type, note.stale ? "hollow" : "", isNear ? "" : "far"].join(" ");
-    const dot = shape("circle", { cx: x, cy: y, r: note === open ? 9 : 5 });
-    dots.push(shape("a", { href: note.address, class: classes, tabindex: -1 }, dot, label(note, { x, y })));
+    const circle = shape("circle", { cx: x, cy: y, r: note === open ? 9 : 5 });
+    const link = shape("a", { href: note.address, class: classes, tabindex: -1, "aria-label": note.title }, circle, text);
+    return { note, x, y, width: 10, text, link, isNear };
+  });
+  svg.setAttribute("viewBox", `${-width / 2} ${-height / 2} ${width} ${height}`);
+  svg.replaceChildren(...dots.map((dot) => dot.link));
+
+  // A name near the open note may cover a distant dot.
+  const taken = dots.filter((dot) => dot.isNear || needsNames);
+  const names = dots.map((dot, position) => {
+    if (!dot.isNear && dots[position - 1].isNear) taken.push(...dots.slice(position));
+    return placeName(dot.text, dot, width / 2, taken);
+  });
+  const drawn = new Map();
+  for (const [position, dot] of dots.entries()) {
+    const { place, fits } = names[position];
+    dot.text.setAttribute("x", place.x);
+    dot.text.setAttribute("y", place.y);
+    if (fits || dot.note === open || !needsNames) drawn.set(dot.note, dot);
+    else dot.link.remove();
+    dot.link.classList.toggle("crowded", !fits && dot.note !== open);
   }
-  svg.setAttribute("viewBox", `${-SIZE / 2} ${-SIZE / 2} ${SIZE} ${SIZE}`);
-  svg.replaceChildren(...lines, ...dots);
+  svg.prepend(...[...drawn.values()].flatMap(({ note, x: x1, y: y1 }) => (
+    note.linked.filter((other) => drawn.has(other)).map((other) => {
+      const { x: x2, y: y2 } = drawn.get(other);
+      return shape("line", { x1, y1, x2, y2, class: [note, other].includes(open) ? "near" : "" });
+    })
+  )));
+  return drawn.size;
 }
