@@ -32,6 +32,7 @@ _MENDED_BY_EDITING = {
     rules.INSTRUCTIONS_CUT.code,
     rules.INSTRUCTIONS_HIDDEN.code,
     rules.MARKER_BROKEN.code,
+    rules.SKILL_INVALID.code,
 }
 
 
@@ -67,10 +68,14 @@ def _with_safe_fix(subject: Subject, finding: Finding) -> Finding:
     """An edit to a file that another generator writes would be lost at its next run."""
     if finding.code not in _MENDED_BY_EDITING:
         return finding
-    if not (generator := subject.ownership.owner_of(finding.path)):
+    if generator := subject.ownership.owner_of_skill(finding.path):
+        source = generator.skills
+    elif generator := subject.ownership.owner_of(finding.path):
+        source = generator.rules
+    else:
         return finding
-    where = f"{generator.title} writes this file: edit {generator.rules}/, then run"
-    return finding._replace(fix=f"{finding.fix} {where} {generator.commands}.")
+    where = f"{generator.title} writes this file: edit {source}/, then run {generator.commands}."
+    return finding._replace(fix=f"{finding.fix} {where}")
 
 
 def _softened(subject: Subject, findings: list[Finding]) -> Iterator[Finding]:

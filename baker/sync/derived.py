@@ -11,7 +11,6 @@ from baker.agents import AGENTS, derivation_into
 from baker.agents.agent import CannotExpressError, Derivation
 from baker.changes.draft import Draft
 from baker.errors import BakerError, in_file
-from baker.places import SKILLS
 from baker.project.folders import JUNK, files_below
 from baker.sync.lock.lock import Base
 from baker.sync.meanings import has_meaning, meanings_of
@@ -92,9 +91,7 @@ def _handed_out_by_generators(
     return {
         address
         for address, unit in units.items()
-        if unit.made_from not in rendered_paths
-        and unit.made_from.startswith(f"{SKILLS}/")
-        and ownership.has_skill(unit.made_from.removeprefix(f"{SKILLS}/").partition("/")[0])
+        if unit.made_from not in rendered_paths and ownership.owner_of_skill(unit.made_from)
     }
 
 

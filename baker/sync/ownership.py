@@ -8,7 +8,7 @@ from baker.agents import VENDOR_FILES
 from baker.changes.draft import Draft
 from baker.errors import BakerError
 from baker.formats import markdown
-from baker.places import INSTRUCTIONS
+from baker.places import INSTRUCTIONS, SKILLS
 from baker.project.folders import files_below
 from baker.project.generators import GENERATORS, Generator, outside_sections
 
@@ -42,8 +42,12 @@ class Ownership:
         """Whether the user has made the file through which it passes baker's text on."""
         return self._draft.existed(generator.bakers_rule)
 
-    def has_skill(self, name: str) -> bool:
-        return any(self._draft.existed(f"{each.skills}/{name}") for each in self.generators)
+    def owner_of_skill(self, path: str) -> Generator | None:
+        """For a file among the shared skills: the generator that has its skill's source."""
+        if not path.startswith(f"{SKILLS}/"):
+            return None
+        name = path.removeprefix(f"{SKILLS}/").partition("/")[0]
+        return next((g for g in self.generators if self._draft.existed(f"{g.skills}/{name}")), None)
 
     @cached_property
     def _main_rules(self) -> list[tuple[Generator, set[str]]]:

@@ -82,3 +82,10 @@ def test_moved_text_loses_a_heading_that_names_its_file(project, heading, left):
     assert "cents" not in project.read("CLAUDE.md") + project.read("GEMINI.md")
     project.baker("undo", "-y")
     assert project.snapshot() == before
+
+
+def test_long_text_that_moves_in_still_reaches_codex(project):
+    project.write({"CLAUDE.md": "x\n" * 35_000})
+    assert project.baker_json("init", "-y")["findings"] == findings(project) == []
+    assert project.toml(".codex/config.toml") == {"project_doc_max_bytes": 3 * 32768}
+    project.assert_settled()

@@ -63,7 +63,7 @@ function placeName(text, dot, halfWidth, taken) {
   )));
   const free = places.find((place) => !taken.some((other) => overlap(place, other)));
   if (free) taken.push(free);
-  return { place: free ?? places[0], fits: Boolean(free) };
+  return { place: free ?? places[0], isFree: Boolean(free) };
 }
 
 let wholeLayout;
@@ -86,20 +86,19 @@ function drawGraph(svg, open, notes) {
   svg.setAttribute("viewBox", `${-width / 2} ${-height / 2} ${width} ${height}`);
   svg.replaceChildren(...dots.map((dot) => dot.link));
 
-  // A name near the open note may cover a distant dot.
-  const taken = dots.filter((dot) => dot.isNear || needsNames);
-  const names = dots.map((dot, position) => {
-    if (!dot.isNear && dots[position - 1].isNear) taken.push(...dots.slice(position));
-    return placeName(dot.text, dot, width / 2, taken);
-  });
+  // Among many dots only those next to the open note are named, or nobody could tell whose is which.
+  const named = dots.filter((dot) => dot.isNear || dots.length <= NODES_NAMED);
+  const taken = [...named];
+  const names = dots.map((dot) => placeName(dot.text, dot, width / 2, named.includes(dot) ? taken : []));
   const drawn = new Map();
   for (const [position, dot] of dots.entries()) {
-    const { place, fits } = names[position];
+    const { place, isFree } = names[position];
+    const isNamed = dot.note === open || (isFree && named.includes(dot));
     dot.text.setAttribute("x", place.x);
     dot.text.setAttribute("y", place.y);
-    if (fits || dot.note === open || !needsNames) drawn.set(dot.note, dot);
+    if (isNamed || !needsNames) drawn.set(dot.note, dot);
     else dot.link.remove();
-    dot.link.classList.toggle("crowded", !fits && dot.note !== open);
+    dot.link.classList.toggle("crowded", !isNamed);
   }
   svg.prepend(...[...drawn.values()].flatMap(({ note, x: x1, y: y1 }) => (
     note.linked.filter((other) => drawn.has(other)).map((other) => {

@@ -1,5 +1,6 @@
 """An agent with a limit joins each AGENTS.md from the top down, then cuts the end off."""
 
+import math
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -56,16 +57,22 @@ def make_room(setup: Setup, wanted: Wanted, agents: Iterable[str]) -> Wanted:
         if not ((setting := agent.reading.limit_setting) and (limit := agent.reading.limit)):
             continue
         address = Address(setting.file, Kind.SETTING, setting.keys)
-        is_locked = address in setup.locks.committed.bases
-        if is_locked or (not setup.locks.exists and _pushes_past(setup, wanted, agent, limit)):
-            units[address] = Unit(address, comparable(Kind.SETTING, 2 * limit), 2 * limit)
+        # A recipe may set it too.
+        if address in units:
+            continue
+        bases = setup.locks.committed.bases.get(address, ())
+        size = next(
+            (int(base.text) for base in bases if base.text.isdecimal() and not base.source), 0
+        )
+        if not setup.locks.exists and limit_of(agent, setup.draft) == limit:
+            size = math.ceil(_room_needed(setup.draft, wanted, limit) / limit) * limit
+        if size:
+            units[address] = Unit(address, comparable(Kind.SETTING, size), size)
     return wanted._replace(units=units)
 
 
-def _pushes_past(setup: Setup, wanted: Wanted, agent: Agent, limit: int) -> bool:
-    draft = setup.draft
-    if limit_of(agent, draft) != limit:
-        return False
+def _room_needed(draft: Draft, wanted: Wanted, limit: int) -> int:
+    """The size of the largest chain that fits today and would not with baker's changes, or 0."""
     text = draft.text(INSTRUCTIONS)
     new = [unit.text + "\n" for unit in wanted.units.values() if unit.address.path == INSTRUCTIONS]
     addition = "".join(block for block in new if block.partition("\n")[0] not in text)
@@ -75,4 +82,5 @@ def _pushes_past(setup: Setup, wanted: Wanted, agent: Agent, limit: int) -> bool
     # Text that has just moved in from a vendor's file is new to the agent as well.
     moved = 0 if draft.existed(INSTRUCTIONS) else len(text.encode())
     chains = chains_in(draft, wanted.starting_texts)
-    return any(chain.total - moved <= limit < chain.total + added for chain in chains)
+    totals = (c.total + added for c in chains if c.total - moved <= limit < c.total + added)
+    return max(totals, default=0)
