@@ -5,7 +5,7 @@ import shlex
 import time
 from typing import NamedTuple
 
-from baker.agents import agent_named
+from baker.agents import AGENTS, agent_named
 from baker.continuity.launch import Target, target_for
 from baker.errors import UsageError
 from baker.limits import pauses
@@ -31,6 +31,9 @@ def parse_entry(text: str) -> Entry:
     name, has_account, folder = first.partition("=")
     if has_account and not folder:
         raise UsageError(f"'{first}' names no account", f"Write {name}=FOLDER, or just {name}.")
+    if arguments and arguments[0].strip(",") in AGENTS:
+        remedy = 'Give each its own quotes, as in fallback = ["claude", "codex"].'
+        raise UsageError(f"'{text}' names several agents", remedy)
     account = os.path.expandvars(folder) if has_account else None
     return Entry(target_for(agent_named(name).name, account), tuple(arguments))
 

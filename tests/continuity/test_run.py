@@ -214,6 +214,7 @@ def test_a_list_that_cannot_work_starts_nothing(stage):
         (["claude", "gemini"], 1, "gemini is not installed"),
         (["claude", "codx"], 2, "Did you mean 'codex'"),
         (["claude=~/.missing"], 1, "no such account folder"),
+        (["claude, codex"], 2, "names several agents"),
         (["claude="], 2, "names no account"),
         (["claude 'open"], 2, "close every quote"),
     ):

@@ -128,7 +128,8 @@ def _count_down(lineup: Lineup) -> Entry:
     first = min(lineup.entries, key=lineup.free_at)
     _tell(
         f"baker: every agent is at a limit. Waiting for {first.target.title}, which resets at "
-        f"{clock(lineup.free_at(first))}. Ctrl-C stops."
+        f"{clock(lineup.free_at(first))}.\n"
+        "Ctrl-C stops. If an account works again already, run `baker limits --unpause`."
     )
     shows_time = sys.stderr.isatty()
     while not (entry := lineup.choose()):
