@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from baker.agents import AGENTS
@@ -118,7 +119,9 @@ def update_pauses(known: list[Session], accounts: Iterable[tuple[str, str]]) -> 
     sessions = list(known)
     for agent, folder in dict.fromkeys(accounts):
         sessions += latest_sessions(agent, folder)
-    learn_from(sessions)
+    # A sandbox may forbid the write, and that is no reason to stop a handoff.
+    with suppress(OSError):
+        learn_from(sessions)
     return sessions
 
 

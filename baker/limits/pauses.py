@@ -1,17 +1,19 @@
 """The one record of who is paused, for every project on this machine.
 
-Each account has a file of its own, so that two writers need no lock.
+Each account has a file of its own, so that two writers need no lock. A hook writes here at a limit,
+so this loads little.
 """
 
+from __future__ import annotations
+
+import os
 import time
 from collections.abc import Iterable
-from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path
-from typing import NamedTuple
 
-from baker.home import read_state, state_folder, write_state
-from baker.json_fields import string
+from baker.json_fields import Record, string
+from baker.limits.file_names import file_name
+from baker.private_files import machine_folder
+from baker.transcripts.files import document, modified
 from baker.transcripts.session import AGENT, FINISHED, LIMIT, Session
 from baker.transcripts.times import parse_time
 
@@ -21,13 +23,13 @@ AT_LIMIT = "it reached its usage limit"
 _ASSUMED_SECONDS = 30 * 60
 
 
-class Pause(NamedTuple):
-    # Empty in a file from baker 0.1.
-    key: str
-    reason: str
-    # When it began or was lifted. What happened before then no longer counts.
-    since: float
-    until: float
+class Pause:
+    def __init__(self, key: str, reason: str, since: float, until: float) -> None:
+        self.key = key
+        self.reason = reason
+        # When it began or was lifted. What happened before then no longer counts.
+        self.since = since
+        self.until = until
 
 
 def account_key(agent: str, folder: str) -> str:
@@ -35,12 +37,13 @@ def account_key(agent: str, folder: str) -> str:
 
 
 def pause_of(key: str) -> Pause | None:
-    known = _read(_file(key))
+    known = _read(key)
     return known if known.until > time.time() else None
 
 
 def all_pauses() -> list[Pause]:
-    known = map(_read, _folder().glob("*.json"))
+    folder = machine_folder("pauses")
+    known = (_load(folder.read_state(name, FORMAT)) for name in folder.names(".json"))
     return [each for each in known if each.until > time.time()]
 
 
@@ -64,13 +67,11 @@ def learn_from(sessions: Iterable[Session]) -> None:
     oldest_first = sorted(telling, key=lambda session: session.updated)
     latest = {account_key(session.agent, session.account): session for session in oldest_first}
     for key, session in latest.items():
-        known = _read(_file(key))
+        known = _read(key)
         until = end_of_limit(session) if _closes_account(session) else 0
         is_news = session.updated >= known.since and until != known.until
         if is_news and max(until, known.until) > time.time():
-            # A sandbox may forbid the write, and that is no reason to stop a handoff.
-            with suppress(OSError):
-                _write(Pause(key, AT_LIMIT if until else "", session.updated, until))
+            _write(Pause(key, AT_LIMIT if until else "", session.updated, until))
 
 
 def _closes_account(session: Session) -> bool:
@@ -87,24 +88,26 @@ def _end(start: float, stated: float | None) -> float:
     return stated if stated and stated > start else start + _ASSUMED_SECONDS
 
 
-def _folder() -> Path:
-    # baker 0.1 keeps the oven's pauses here, and a conductor of that version may still be running.
-    return state_folder() / "oven" / "pauses"
+def _read(key: str) -> Pause:
+    return _load(machine_folder("pauses").read_state(file_name(key), FORMAT) or _from_oven(key))
 
 
-def _file(key: str) -> Path:
-    return _folder() / f"{sha256(key.encode(errors='replace')).hexdigest()[:16]}.json"
+def _from_oven(key: str) -> Record:
+    """baker 0.1 kept pauses for the oven alone. One of them holds until it is replaced here."""
+    folder = machine_folder("oven", "pauses").path
+    if not os.path.isdir(folder):
+        return {}
+    from hashlib import sha256
+
+    path = os.path.join(folder, f"{sha256(key.encode(errors='replace')).hexdigest()[:16]}.json")
+    return document(path) | {"key": key, "since": modified(path)}
 
 
-def _read(file: Path) -> Pause:
-    stored = read_state(file, FORMAT)
-    since = parse_time(stored.get("since"))
-    if stored and not since:
-        since = file.stat().st_mtime
-    until = parse_time(stored.get("until"))
+def _load(stored: Record) -> Pause:
+    since, until = parse_time(stored.get("since")), parse_time(stored.get("until"))
     return Pause(string(stored, "key"), string(stored, "reason"), since, until)
 
 
 def _write(record: Pause) -> Pause:
-    write_state(_file(record.key), FORMAT, **record._asdict())
+    machine_folder("pauses").write_state(file_name(record.key), FORMAT, vars(record))
     return record

@@ -7,7 +7,8 @@ import os
 import time
 from contextlib import suppress
 
-from baker.limits.usage import end_of, file_name, usage_of
+from baker.limits.file_names import file_name
+from baker.limits.usage import end_of, usage_of
 from baker.private_files import machine_folder
 from baker.transcripts.accounts import account_holding, current_account
 from baker.transcripts.event import Event

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-import zlib
 from collections.abc import Iterable
 
 from baker.json_fields import Record, mappings, string
+from baker.limits.file_names import file_name
 from baker.private_files import machine_folder
 from baker.transcripts.times import parse_time
 from baker.transcripts.usage import Window, meter_for, percent
@@ -42,10 +42,6 @@ def store_usage(account: str, session_id: str, windows: list[Window]) -> None:
         known |= {window.name: window for window in news}
         state = {"session": session_id, "windows": [vars(window) for window in known.values()]}
         machine_folder("usage").write_state(file_name(account), FORMAT, state)
-
-
-def file_name(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}.json"
 
 
 def _is_news(window: Window, known: Window | None, is_same_session: bool) -> bool:

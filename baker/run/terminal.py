@@ -18,9 +18,10 @@ _RESET = "".join(
         f"{_SAVE_CURSOR}\x1b[?1049l",
         _PLAIN_KEYS,
         "\x1b[>4;0m\x1b[?1l\x1b>",  # xterm's modified keys, the cursor keys and the keypad.
-        "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1015l",  # The mouse.
+        "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1015l\x1b[?1016l",  # The mouse.
         "\x1b[?1004l\x1b[?2004l\x1b[?2031l\x1b[?2048l",  # Reports of focus, paste, theme and size.
         f"{_SAVE_CURSOR}\x1b[r{_RESTORE_CURSOR}",  # Scroll the whole screen.
+        "\x1b(B\x0f",  # Letters, not line-drawing characters.
         "\x1b[?7h\x1b[0m\x1b[0 q\x1b[?25h",  # Line wrap, colours and the cursor.
     )
 )
