@@ -1,7 +1,8 @@
-import zlib
+"""Name the small file that an account or a session has."""
+
+_LARGE_PRIME = 2**64 - 59
 
 
 def file_name(key: str) -> str:
-    """A name for an account's or a session's small file. `hashlib` is too slow for a hook."""
-    data = key.encode(errors="replace")
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}.json"
+    # A remainder tells a few keys apart, and spares a hook the import of `hashlib`.
+    return f"{int.from_bytes(key.encode(errors='replace')) % _LARGE_PRIME:016x}.json"
