@@ -76,6 +76,8 @@ def nested_folders(draft: Draft, rendered: Iterable[str] = ()) -> list[str]:
     present = filter(draft.existed, draft.worktree.files_named(INSTRUCTIONS))
     generated = (path for path in rendered if path.endswith(f"/{INSTRUCTIONS}"))
     folders = sorted(set(map(posixpath.dirname, [*present, *generated])))
+    if not folders:
+        return []
     projects = tuple(p.removesuffix(CONFIG_FILE) for p in draft.worktree.files_named(CONFIG_FILE))
     return [
         folder

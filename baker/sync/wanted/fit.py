@@ -13,7 +13,6 @@ from baker.sync.ownership import Ownership
 from baker.sync.reconcile.entry_file import EntryFile
 from baker.sync.setup import Setup
 from baker.sync.units import CORE, RECIPE, Address, Kind, Wanted
-from baker.sync.wanted.beside import fit_beside_generators
 from baker.sync.wanted.bridges import fit_bridges
 from baker.sync.wanted.limits import make_room
 
@@ -26,7 +25,10 @@ def fit(
     refused -= {server.name for server in servers}
     ownership = Ownership(setup.draft)
     wanted = fit_bridges(setup, _use_existing_names(setup, wanted), ownership)
-    wanted = fit_beside_generators(setup, wanted, ownership)
+    if ownership.generators:
+        from baker.sync.wanted.beside import fit_beside_generators
+
+        wanted = fit_beside_generators(setup, wanted, ownership)
     wanted = make_room(setup, wanted, config.agents)
     out_of_reach = _out_of_reach(setup, wanted, resolved, refused)
     return wanted._replace(held=wanted.held | out_of_reach)

@@ -80,8 +80,10 @@ def _teams_text(text: str) -> str:
     if len(pieces := outside_sections(text)) > 1:
         newline = newline_of(text)
         # A generator may draw a line of = between the team's text and its own.
-        pieces = [re.sub(r"(?:\A|\n\r?\n)===\Z", "", piece.strip("\r\n")) for piece in pieces]
-        text = newline.join(piece.strip("\r\n") + newline for piece in pieces if piece.strip())
+        pieces = [re.sub(r"(?m)(?:\A|^[ \t]*\r?\n)===\s*\Z", "", piece) for piece in pieces]
+        text = newline.join(
+            piece.rstrip().lstrip("\r\n") + newline for piece in pieces if piece.strip()
+        )
     top = markdown.frontmatter_end(text)
     if title := re.compile(_NAME_AS_TITLE).match(text, top):
         return text[:top] + text[title.end() :]
