@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 
 from baker.json_fields import Record, parse
 from baker.places import home_folder
@@ -45,7 +46,7 @@ class PrivateFolder:
         state = parse(self.read(name))
         return state if state.get("format") == version else {}
 
-    def write(self, name: str, content: str) -> str:
+    def write(self, name: str, content: str | Iterable[str]) -> str:
         path = os.path.join(self.path, name)
         temporary = f".{name}.{os.getpid()}.tmp"
         try:
@@ -58,7 +59,7 @@ class PrivateFolder:
     def write_state(self, name: str, version: int, state: Record) -> str:
         return self.write(name, json.dumps({"format": version, **state}, indent=1) + "\n")
 
-    def create(self, name: str, content: str) -> bool:
+    def create(self, name: str, content: str | Iterable[str]) -> bool:
         """False if the name is taken, so that of several processes exactly one gets True."""
         if self.is_link:
             raise OSError(0, "it is a link, and baker writes through none here", self.path)
@@ -71,6 +72,15 @@ class PrivateFolder:
     def keep_newest(self, names_oldest_first: list[str], count: int) -> None:
         for name in names_oldest_first[:-count]:
             self._remove(name)
+
+    def keep_last_written(self, count: int) -> None:
+        if len(names := self.names()) > count:
+            try:
+                names.sort(key=lambda name: os.path.getmtime(os.path.join(self.path, name)))
+            except OSError:
+                # Another hook is at it.
+                return
+            self.keep_newest(names, count)
 
     def _remove(self, name: str) -> None:
         # Another hook may have been quicker.
@@ -89,11 +99,12 @@ def machine_folder(*inner: str) -> PrivateFolder:
     return PrivateFolder(*os.path.split(state), *inner)
 
 
-def _create(path: str, content: str) -> bool:
+def _create(path: str, content: str | Iterable[str]) -> bool:
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except FileExistsError:
         return False
     with open(descriptor, "wb") as file:
-        file.write(content.encode(errors="replace"))
+        parts = [content] if isinstance(content, str) else content
+        file.writelines(part.encode(errors="replace") for part in parts)
     return True

@@ -7,6 +7,6 @@ AGENT = Agent(
     signs=(".agents/mcp_config.json",),
     outputs=(Output(".agents/mcp_config.json", "mcpServers", variable=LEFT_OUT),),
     cannot_express=without_variables,
-    launch=Launch("agy"),
+    launch=Launch("agy", ("-i",), ("-i", "--prompt-interactive", "-p", "--print")),
     user_files=UserFiles("~/.gemini/antigravity-cli", rules="~/.gemini/GEMINI.md", skills=None),
 )

@@ -7,6 +7,6 @@ AGENT = Agent(
     signs=(".cline", ".clinerules"),
     also_owns=(".clineignore",),
     skills=None,
-    launch=Launch("cline"),
+    launch=Launch("cline", ("-i",), ("-i", "--tui")),
     user_files=UserFiles("~/.cline", rules="~/.agents/AGENTS.md", skills=None),
 )

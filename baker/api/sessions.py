@@ -69,7 +69,8 @@ class Account:
         # This comes last because it shortens the session. It adds a limit that only a hook saw.
         completed = search.completed(found).session
         return Activity(
-            transcript="\n\n".join(parts),
+            # Half a surrogate pair could be neither stored nor sent.
+            transcript="\n\n".join(parts).encode(errors="replace").decode(),
             model=session.model,
             tokens=tokens,
             turns=turns,

@@ -84,3 +84,6 @@ def add_source(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="source", metavar="AGENT", help="use this agent's last session"
     )
+    parser.add_argument(
+        "--session", metavar="ID", help="use this one from `baker sessions`; its start will do"
+    )

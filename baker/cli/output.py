@@ -43,6 +43,13 @@ def warning(message: str) -> None:
     say(("warning: ", "yellow"), message, to_stderr=True)
 
 
+def warn_of_skipped(messages: Sequence[str], shown: int = 5) -> None:
+    for message in messages[:shown]:
+        warning(f"skipped {message}")
+    if len(messages) > shown:
+        warning(f"skipped {len(messages) - shown} more; `--json` lists them.")
+
+
 def print_json(value: object) -> None:
     import json
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "checkpoint": "save a snapshot of the work in hand",
     "handoff": "print a brief from which any agent can continue",
     "resume": "start an agent with that brief",
+    "sessions": "list or search this project's sessions, of every agent",
     "run": "start an agent, and the next one when it reaches its limit",
     "limits": "show each account's usage, and who is at a limit",
     "statusline": "for an agent's status line: keep the usage that it reports",

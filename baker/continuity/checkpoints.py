@@ -7,6 +7,8 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 
 from baker.continuity.excerpt import excerpt, one_line
+from baker.continuity.instructions import add_prompt, carry_instructions
+from baker.continuity.processes import note_process
 from baker.continuity.repository import RepositoryState
 from baker.continuity.stored_session import (
     MESSAGE_LENGTH,
@@ -15,7 +17,7 @@ from baker.continuity.stored_session import (
     load_session,
     scrub,
 )
-from baker.json_fields import Record
+from baker.json_fields import Record, mapping
 from baker.private_files import CHECKPOINTS, checkpoint_folder
 from baker.transcripts import read_session
 from baker.transcripts.accounts import (
@@ -56,13 +58,17 @@ def save_checkpoint(
     root: str, event: Event, session: Session | None, repository: RepositoryState
 ) -> str | None:
     """Returns the new file, or None when nothing has changed since the last one."""
-    snapshot = {
+    note_process(event)
+    snapshot: Record = {
         "agent": session.agent if session else one_line(event.agent, 40),
         "account": session.account if session else current_account(event.agent) or None,
         "git": repository.result(),
         "session": dump_session(session) if session else None,
     }
     last = next(stored_checkpoints(root, []), {})
+    if session and mapping(last, "session"):
+        # A transcript also grows by records that change nothing.
+        last["session"]["size"] = session.size
     if all(key in last and last[key] == value for key, value in snapshot.items()):
         return None
     seconds, nanoseconds = divmod(time.time_ns(), 10**9)
@@ -87,6 +93,10 @@ def session_of(root: str, event: Event, failures: list[str]) -> Session | None:
     has_transcript = session is not None
     if session:
         scrub(session, root)
+        try:
+            carry_instructions(session, saved)
+        except Exception as error:
+            failures.append(f"cannot read the conversation in {session.path}: {error}")
         if saved:
             add_what_hooks_saw(session, saved)
     elif saved:
@@ -106,10 +116,11 @@ def _read_transcript(root: str, event: Event, failures: list[str]) -> Session | 
     if not account_folder(event.agent) or not (event.transcript or event.session_id):
         return None
     path = os.path.realpath(event.transcript) if event.transcript else ""
-    account = account_holding(event.agent, path) if path else current_account(event.agent)
-    if not account:
+    holder = account_holding(event.agent, path) if path else (current_account(event.agent), "")
+    if not holder:
         failures.append(f"{path} is in no folder of {event.agent}'s, so it was not read")
         return None
+    account, path = holder
     session = read_session(event.agent, account, root, event.session_id, path)
     try:
         remember_account(event.agent, account)
@@ -134,7 +145,12 @@ def _add_event(session: Session, event: Event, has_transcript: bool) -> bool:
         for role, text in ((USER, prompt), (AGENT, event.reply))
         if text.strip() and not _is_among_last_messages(session, role, text)
     ]
+    # A checkpoint from before `instructions` existed goes on with its messages alone.
+    if (USER, prompt) in said and (session.instructions or not session.messages):
+        add_prompt(session, prompt)
     session.messages += said
+    if (USER, prompt) in said:
+        session.commands_since_user = 0
     if not session.first_request and not session.continues:
         session.first_request = prompt
     session.todos = event.todos or session.todos

@@ -5,6 +5,7 @@ import re
 from baker.redact import redact
 
 _GAP = " […] "
+_LONGEST_WORD = 14
 # A huge text is cut before it is redacted, but this far from the part that will be kept. A secret
 # that the cut splits in two is then never shown.
 _MARGIN = 8000
@@ -17,9 +18,9 @@ def excerpt(text: str, limit: int, *, keep_end: bool = False) -> str:
         return ""
     window = limit + _MARGIN
     if len(text) > 2 * window:
-        text = _clean(text[:window]) + _GAP + _clean(text[-window:])
+        text = clean(text[:window]) + _GAP + clean(text[-window:])
     else:
-        text = _clean(text)
+        text = clean(text)
     return shorten(text.strip(), limit, keep_end=keep_end)
 
 
@@ -33,10 +34,17 @@ def shorten(text: str, limit: int, *, keep_end: bool = False) -> str:
         return text
     room = max(limit - len(_GAP), 0)
     head = room // 4 if keep_end else room * 2 // 3
-    return text[:head].rstrip() + _GAP + text[len(text) - (room - head) :].lstrip()
+    start, end = text[:head], text[len(text) - (room - head) :]
+    # Part of a word is dropped too, unless that would cost much.
+    if (space := start.rfind(" ", -_LONGEST_WORD)) > 0 and head > 2 * _LONGEST_WORD:
+        start = start[:space]
+    if (space := end.find(" ", 0, _LONGEST_WORD)) >= 0 and len(end) > 2 * _LONGEST_WORD:
+        end = end[space:]
+    return start.rstrip() + _GAP + end.lstrip()
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
+    """Without escapes, control characters, halves of surrogate pairs and secrets."""
     if not text.replace("\n", "").replace("\t", "").isprintable():
         text = re.sub(_ESCAPES, "", text.replace("\r\n", "\n").replace("\r", "\n"))
         text = re.sub(_CONTROLS, "", text)

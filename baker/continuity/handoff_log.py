@@ -1,13 +1,17 @@
 """Which briefs were given out, and to whom. This is what lets a task survive many handoffs."""
 
+from __future__ import annotations
+
 import json
 import os
 import zlib
-from contextlib import suppress
 
-from baker.continuity.task import Task, dump_task, load_task
 from baker.private_files import checkpoint_folder
 from baker.transcripts.session import USER, Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from baker.continuity.task import Task
 
 FORMAT = 1
 _FILES_KEPT = 200
@@ -25,20 +29,32 @@ class HandoffLog:
 
     def save(self, brief_id: str, text: str, task: Task | None) -> str:
         """Returns the file that holds the brief's text."""
+        from baker.continuity.stored_task import dump_task
+
         if task:
             self._folder.write_state(f"{brief_id}.json", FORMAT, {"task": dump_task(task)})
         path = self._folder.write(f"{brief_id}.md", text)
-        if len(names := self._folder.names()) > _FILES_KEPT:
-            with suppress(OSError):
-                names.sort(key=lambda name: os.path.getmtime(os.path.join(self._folder.path, name)))
-                self._folder.keep_newest(names, _FILES_KEPT)
+        self._folder.keep_last_written(_FILES_KEPT)
         return path
 
-    def task_given_to(self, session: Session) -> Task | None:
-        brief_id = session.continues or self._folder.read(_receipt(session.id)).decode("latin-1")
+    def brief_given_to(self, session: Session) -> str:
+        """Its id, or "" if the session began afresh."""
+        return session.continues or self._folder.read(_receipt(session.id)).decode("latin-1")
+
+    def task_in(self, brief_id: str) -> Task | None:
+        from baker.continuity.stored_task import load_task
+
         if not brief_id.isalnum():
             return None
         return load_task(self._folder.read_state(f"{brief_id}.json", FORMAT).get("task"))
+
+    def settle(self, session: Session) -> None:
+        """Note that pick-up has dealt with this cut-off, so that start hooks need not read it."""
+        self._folder.create(_settled(session), "")
+        self._folder.keep_last_written(_FILES_KEPT)
+
+    def is_settled(self, session: Session) -> bool:
+        return os.path.exists(os.path.join(self._folder.path, _settled(session)))
 
     def claim(self, session: Session) -> bool:
         """Mark the session as handed over. Only the first caller gets True, until it works on."""
@@ -56,3 +72,7 @@ class HandoffLog:
 
 def _receipt(session_id: str) -> str:
     return f"received-by-{short_id(session_id)}"
+
+
+def _settled(session: Session) -> str:
+    return f"settled-{short_id(session.agent, session.id, session.updated, session.ending)}"

@@ -36,7 +36,7 @@ def read_hot_note(root: Path, skipped: list[str]) -> HotNote | None:
     # Either time can be too late: a checkout renews the file's, and an agent may guess its own.
     updated = min(path.stat().st_mtime, _stated_time(_field(frontmatter, "updated")))
     branch = one_line(_field(frontmatter, "branch"), 200)
-    return HotNote(excerpt("\n".join(filled), 5000), branch, updated)
+    return HotNote(excerpt("\n".join(filled), 9000), branch, updated)
 
 
 def _is_bare_heading(section: str) -> bool:

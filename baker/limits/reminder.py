@@ -25,7 +25,7 @@ def reminder_for(event: Event) -> str:
         return ""
     transcript = os.path.realpath(event.transcript) if event.transcript else ""
     holder = account_holding(event.agent, transcript) if transcript else None
-    account = holder or current_account(event.agent)
+    account, transcript = holder or (current_account(event.agent), "")
     windows = usage_of(event.agent, account, [transcript] if holder else [])
     near = [window for window in windows if window.used_percent >= NEAR_PERCENT]
     if not near or not _is_first_time(event.session_id, max(map(end_of, near))):
@@ -48,7 +48,5 @@ def _is_first_time(session_id: str, until: float) -> bool:
             os.unlink(os.path.join(folder.path, name))
     if not folder.create(name, str(until)):
         return False
-    with suppress(OSError):
-        names = sorted(folder.names(), key=lambda each: os.path.getmtime(f"{folder.path}/{each}"))
-        folder.keep_newest(names, _MARKS_KEPT)
+    folder.keep_last_written(_MARKS_KEPT)
     return True

@@ -20,7 +20,7 @@ def take_status(status: Record) -> str:
         if meter and meter.in_status and (windows := meter.in_status(status, time.time())):
             event = Event(status, agent)
             holder = event.transcript and account_holding(agent, os.path.realpath(event.transcript))
-            account = holder or current_account(agent)
+            account = holder[0] if holder else current_account(agent)
             store_usage(account, event.session_id, windows)
             remember_account(agent, account)
             return " · ".join(f"{each.name} {each.used_percent:.0f}%" for each in windows)

@@ -11,6 +11,9 @@ from baker.errors import UsageError
 from baker.limits import pauses
 from baker.transcripts.session import Session
 
+FIRST, SECOND = list(AGENTS)[:2]
+EXAMPLE_SETTING = f'fallback = ["{FIRST}", "{SECOND}"]'
+
 
 class Entry(NamedTuple):
     target: Target
@@ -32,7 +35,7 @@ def parse_entry(text: str) -> Entry:
     if has_account and not folder:
         raise UsageError(f"'{first}' names no account", f"Write {name}=FOLDER, or just {name}.")
     if arguments and arguments[0].strip(",") in AGENTS:
-        remedy = 'Give each its own quotes, as in fallback = ["claude", "codex"].'
+        remedy = f"Give each its own quotes, as in {EXAMPLE_SETTING}."
         raise UsageError(f"'{text}' names several agents", remedy)
     account = os.path.expandvars(folder) if has_account else None
     return Entry(target_for(agent_named(name).name, account), tuple(arguments))

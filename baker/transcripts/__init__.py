@@ -10,16 +10,19 @@ it stands apart from `baker.agents` and does without `typing` and `pathlib`.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from baker.json_fields import Record
 from baker.transcripts.event import Event, usual_start_output
-from baker.transcripts.session import Session
+from baker.transcripts.session import Entry, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from baker.transcripts.lookup import Lookup
+    from baker.transcripts.lookup import Depth, Lookup
 
+# Gives the conversation in these lines of a session's transcript. Unless the last argument asks
+# for all of it, it may leave out whatever is not the user's.
+Converse = Callable[[Session, Iterable[bytes], bool], list[Entry]]
 READERS = (
     "claude",
     "codex",
@@ -57,6 +60,8 @@ class Reader:
         has_sent: Callable[[Event], bool] = lambda event: False,
         interpret: Callable[[Event], None] = lambda event: None,
         start_output: Callable[[str], str] = usual_start_output,
+        converse: Converse | None = None,
+        keeps_elsewhere: Callable[[str], bool] = lambda path: False,
     ) -> None:
         # The project's sessions, most recently active first, each read only when it is asked for.
         # Neither function gives a subagent's session or another project's.
@@ -72,6 +77,10 @@ class Reader:
         self.interpret = interpret
         # What the start hook prints so that the agent takes in a brief.
         self.start_output = start_output
+        # For transcripts in JSON Lines. Other readers fill in `Session.conversation` themselves.
+        self.converse = converse
+        # Whether a path outside any account is nevertheless one of this agent's transcripts.
+        self.keeps_elsewhere = keeps_elsewhere
 
 
 def reader_for(agent: str) -> Reader | None:
@@ -90,18 +99,24 @@ def find_sessions(agent: str, account: str, root: str, skipped: list[str]) -> It
     """
     from baker.transcripts.lookup import THOROUGH, Lookup
 
-    if reader := reader_for(agent):
-        sessions = reader.find(Lookup(agent, account, root, THOROUGH, skipped))
-        yield from (session for session in sessions if session.has_conversation)
+    return sessions_in(Lookup(agent, account, root, THOROUGH, skipped))
 
 
-def read_session(agent: str, account: str, root: str, session_id: str, path: str) -> Session | None:
-    """The session that a hook named, read quickly."""
+def sessions_in(lookup: Lookup) -> Iterator[Session]:
+    if reader := reader_for(lookup.agent):
+        yield from (session for session in reader.find(lookup) if session.has_conversation)
+
+
+def read_session(
+    agent: str, account: str, root: str, session_id: str, path: str, depth: Depth | None = None
+) -> Session | None:
+    """The session that a hook named, read quickly unless a depth is given."""
     from baker.transcripts.lookup import QUICK, Lookup
 
     if not (reader := reader_for(agent)):
         return None
-    return next(reader.find_named(Lookup(agent, account, root, QUICK, []), session_id, path), None)
+    lookup = Lookup(agent, account, root, depth or QUICK, [])
+    return next(reader.find_named(lookup, session_id, path), None)
 
 
 def read_event(payload: Record, named_agent: str = "") -> Event:

@@ -6,6 +6,7 @@ a hook has run from.
 """
 
 import os
+from collections.abc import Iterable
 
 from baker.json_fields import items, mapping, string
 from baker.places import home_folder
@@ -72,14 +73,40 @@ def all_accounts(agent: str, configured: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(accounts + _seen_accounts().get(agent, [])))
 
 
-def account_holding(agent: str, transcript: str) -> str | None:
-    """A hook's payload can name any file, and only the agent's own may be read."""
+def places_of(
+    agents: Iterable[str], root: str, configured: dict[str, list[str]]
+) -> list[tuple[str, str]]:
+    """Each agent with each folder that may hold its sessions: its accounts, or else the project."""
+    return [
+        (agent, folder) for agent in agents for folder in all_accounts(agent, configured) or [root]
+    ]
+
+
+def account_holding(agent: str, transcript: str) -> tuple[str, str] | None:
+    """The account, and the path by which it reaches the transcript, whose links are resolved.
+
+    A hook's payload can name any file, and only the agent's own may be read.
+    """
+    reader = reader_for(agent)
+    if reader and reader.keeps_elsewhere(transcript):
+        return current_account(agent), transcript
     # These two are tried first because reading config.toml would slow the hook down.
-    for account in (current_account(agent), usual_account(agent)):
-        if account and is_inside(transcript, account):
-            return account
-    others = all_accounts(agent, configured_accounts())
-    return next((account for account in others if is_inside(transcript, account)), None)
+    usual = filter(None, (current_account(agent), usual_account(agent)))
+    return _first_holding(usual, transcript) or _first_holding(
+        all_accounts(agent, configured_accounts()), transcript
+    )
+
+
+def _first_holding(accounts: Iterable[str], transcript: str) -> tuple[str, str] | None:
+    for account in filter(os.path.isdir, accounts):
+        if is_inside(transcript, account):
+            return account, transcript
+        # The account's store of sessions may be a link to another disk.
+        for name in os.listdir(account):
+            store = os.path.join(account, name)
+            if os.path.islink(store) and is_inside(transcript, target := os.path.realpath(store)):
+                return account, store + transcript.removeprefix(target)
+    return None
 
 
 def remember_account(agent: str, account: str) -> None:

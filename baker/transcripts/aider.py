@@ -14,8 +14,8 @@ from io import BufferedReader
 from baker.transcripts import Reader, files
 from baker.transcripts.digest import Digest
 from baker.transcripts.files import UnreadableError
-from baker.transcripts.lookup import Depth, Lookup, require_file
-from baker.transcripts.session import AGENT, INTERRUPTED, USER, Session, is_inside
+from baker.transcripts.lookup import QUICK, WHOLE, Depth, Lookup, require_file
+from baker.transcripts.session import AGENT, GAP, INTERRUPTED, TOOL, USER, Session, is_inside
 
 _HISTORY = ".aider.chat.history.md"
 _HEADING = b"\n# aider chat started at "
@@ -37,7 +37,7 @@ def _find(lookup: Lookup) -> Iterator[Session]:
             raise UnreadableError("leads into .git")
         with open(path, "rb") as file:
             size = end = file.seek(0, os.SEEK_END)
-            floor = max(0, size - 4 * depth.skimmed)
+            floor = max(0, size - 4 * max(depth.skimmed, QUICK.skimmed))
             while end > floor:
                 start = _heading_before(file, floor, end)
                 session = _load(
@@ -72,13 +72,17 @@ def _load(session: Session, file: BufferedReader, start: int, end: int, depth: D
     if head.startswith(_HEADING):
         session.id = head[len(_HEADING) :][:19].decode(errors="replace")
         session.started = _local_time(session.id)
-    tail_start = file.seek(max(start, end - depth.in_full // 4))
+    # Its history is all prose, which takes longer to go through than tools' output.
+    tail_start = file.seek(max(start, end - depth.in_full // (1 if depth is WHOLE else 4)))
     tail = file.read(end - tail_start)
     if tail_start > start:
         opening = _replay(Session("", "", "", "", ""), head.rpartition(b"\n")[0])
         session.first_request, session.model = opening.first_request, opening.model
         # Begin at a prompt, so as not to take the end of a notice for a reply.
         tail = tail[max(0, tail.find(b"\n#### ")) :].partition(b"\n")[2]
+        gap = (GAP, f"The middle of this session in {_HISTORY} is left out.", "")
+        session.conversation = [*opening.conversation, gap, *_replay(session, tail).conversation]
+        return session
     return _replay(session, tail)
 
 
@@ -139,6 +143,7 @@ def _replay(session: Session, data: bytes) -> Session:
             # The part of the reply that had arrived is written after this.
             cut_short = session.ending == INTERRUPTED
         elif text.startswith("Applied edit to "):
+            digest.conversation.add(TOOL, text)
             commits[""].append(text.removeprefix("Applied edit to "))
         elif text.startswith("Commit "):
             commits[text.split()[1]], commits[""] = commits.pop(""), []
@@ -158,6 +163,7 @@ def _typed(digest: Digest, text: str) -> None:
     command = text.split(maxsplit=1)[0] if text else ""
     rest = text.removeprefix(command).strip()
     if command in ("/run", "/test"):
+        digest.conversation.add(TOOL, rest, "run by the user")
         digest.command_call("", rest)
     elif command in ("/ask", "/code", "/architect", "/context"):
         digest.user(rest)
@@ -169,6 +175,7 @@ def _notice(digest: Digest, text: str) -> None:
     if text.startswith(("Model: ", "Main model: ")):
         digest.model(text.partition(": ")[2].partition(" with ")[0])
     elif text.startswith("Running "):
+        digest.conversation.add(TOOL, text)
         digest.command_call("", text.removeprefix("Running "))
     elif text.startswith("litellm."):
         digest.failed(text)

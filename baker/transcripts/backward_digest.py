@@ -30,6 +30,8 @@ class BackwardDigest:
         if text and self.room[speaker]:
             self.room[speaker] -= 1
             self.session.messages.append((speaker, text))
+            if speaker == USER and self.session.commands_since_user is None:
+                self.session.commands_since_user = len(self.session.commands)
 
     def request(self, text: str) -> None:
         self.say(USER, text)

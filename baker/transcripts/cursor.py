@@ -12,46 +12,57 @@ from collections.abc import Iterator
 
 from baker.json_fields import Record, field, items, parse, string
 from baker.transcripts import AccountFolder, Reader, files
-from baker.transcripts.digest import Digest, digest_file, prose
+from baker.transcripts.digest import Digest, converser, digest_file, prose
 from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError
 from baker.transcripts.jsonl import first_record
 from baker.transcripts.lookup import Lookup
 from baker.transcripts.session import FINISHED, INTERRUPTED, Session
 
+_WORD = "[a-z0-9]+"
+_GLANCE_BYTES = 64 * 1024
+
 
 def _find(lookup: Lookup) -> Iterator[Session]:
-    folders = {}
-    for project in lookup.children("projects"):
-        folder = _workspace(project)
-        if lookup.is_ours(folder):
-            folders.update(dict.fromkeys(_transcripts(lookup, project), folder))
-        elif not folder and _is_named_for(project, lookup.root) and _transcripts(lookup, project):
-            lookup.skip(project, "does not record which folder it is for")
+    folders = _our_transcripts(lookup)
     paths = files.newest_first(folders)
     return lookup.load_each(paths, lambda lookup, path: _load(lookup, path, folders[path]))
 
 
 def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
-    folders = {}
-    for project in lookup.children("projects"):
-        if path and not path.startswith(project + os.sep):
-            continue
-        # Without a recorded folder, the hook that fired in this project vouches for the slug.
-        folder = _workspace(project) or (lookup.root if _is_named_for(project, lookup.root) else "")
-        if lookup.is_ours(folder):
-            folders.update(dict.fromkeys(_transcripts(lookup, project), folder))
+    folders = _our_transcripts(lookup)
     named = (found for found in folders if found == path or _session_id(found) == session_id)
     return lookup.load_each(named, lambda lookup, path: _load(lookup, path, folders[path]))
 
 
+def _our_transcripts(lookup: Lookup) -> dict[str, str]:
+    """Each with the folder in which its session started."""
+    folders, root_words = {}, re.findall(_WORD, lookup.root.lower())
+    for project in lookup.children("projects"):
+        words = re.findall(_WORD, os.path.basename(project).lower())
+        if folder := _workspace(project):
+            if lookup.is_ours(folder):
+                folders.update(dict.fromkeys(_transcripts(lookup, project), folder))
+        elif words[: len(root_words)] == root_words:
+            for path in _transcripts(lookup, project):
+                # `a/b` and `a-b` share a slug, so the paths in the transcript decide if it has any.
+                named = _folders_named(path, words) or (
+                    [lookup.root] if words == root_words else []
+                )
+                if folder := next(filter(lookup.is_ours, named), ""):
+                    folders[path] = folder
+    return folders
+
+
+def _folders_named(transcript: str, words: list[str]) -> list[str]:
+    """The folders, in the paths near a transcript's start, that would get a slug of these words."""
+    text = files.first_bytes(transcript, _GLANCE_BYTES).decode(errors="replace")
+    pattern = r'(?i)(?<=")/?' + r'[^A-Za-z0-9"]+'.join(words) + r'(?=[/\\"])'
+    return [found.replace("\\\\", "\\") for found in re.findall(pattern, text)]
+
+
 def _workspace(project: str) -> str:
     return string(files.document(os.path.join(project, ".workspace-trusted")), "workspacePath")
-
-
-def _is_named_for(project: str, root: str) -> bool:
-    word = "[A-Za-z0-9]+"
-    return re.findall(word, os.path.basename(project)) == re.findall(word, root)
 
 
 def _transcripts(lookup: Lookup, project: str) -> list[str]:
@@ -111,6 +122,7 @@ def _typed_text(text: str) -> str:
 
 
 def _tool(digest: Digest, name: str, arguments: object, todos: dict[str, Record]) -> None:
+    digest.conversation.call("", name, arguments)
     if name == "Shell":
         digest.command_call("", string(arguments, "command"))
     elif name in ("Write", "StrReplace", "Edit", "Delete"):
@@ -140,5 +152,6 @@ READER = Reader(
     AccountFolder("~/.cursor"),
     has_sent=lambda event: "cursor_version" in event.payload,
     interpret=_interpret,
+    converse=converser(_replay, _skim, ()),
     start_output=lambda brief: json.dumps({"additional_context": brief}) + "\n",
 )

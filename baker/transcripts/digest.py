@@ -6,17 +6,23 @@ import re
 from collections.abc import Callable, Iterable
 
 from baker.json_fields import Record, field, items, parse, string
+from baker.transcripts import Converse
+from baker.transcripts.conversation import Conversation
 from baker.transcripts.jsonl import Tail, lines_forward
 from baker.transcripts.limits import is_limit, reset_time
 from baker.transcripts.lookup import THOROUGH, Depth
 from baker.transcripts.session import (
     AGENT,
     COMMANDS_KEPT,
+    ERROR,
     FINISHED,
     INTERRUPTED,
     LIMIT,
     MESSAGES_KEPT,
+    STOP,
+    SUMMARY,
     USER,
+    Entry,
     Session,
     last_messages,
     todo_list,
@@ -32,6 +38,9 @@ _WORK_PER_BYTE = 3
 _WORK_PER_RECORD = 16_000
 # The second is for a session that opens with a long system prompt.
 _HEAD_BUDGETS = (48 * 1024, 1024 * 1024)
+_LONG_RECORD, _MARK_REACH = 4096, 300
+# Found in the records of questions, answers, plans and refusals, whatever the client.
+_DECISION_MARKS = (b"uestion", b"answer", b"ask_user", b"Plan", b"plan", b"User ", b"rejected")
 
 # Tells a digest what happened in these records, which are in order.
 Replay = Callable[["Digest", list[Record]], None]
@@ -42,6 +51,7 @@ Skim = Callable[[bytes], Record | None]
 class Digest:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.conversation = Conversation(session)
         # Calls that await a result: a command's place in the list, or the file being edited.
         self._commands: dict[str, int] = {}
         self._edits: dict[str, str] = {}
@@ -56,17 +66,21 @@ class Digest:
             # A prompt sent again after a failure is still one instruction.
             if self.session.messages[-1:] != [(USER, text)]:
                 self.session.messages.append((USER, text))
+                self.conversation.user(text)
+            self.session.commands_since_user = 0
             self.working()
 
     def agent(self, text: str) -> None:
         if text := text.strip():
             self.session.messages.append((AGENT, text))
+            self.conversation.agent(text)
 
     def model(self, name: str) -> None:
         self.session.model = name or self.session.model
 
     def summary(self, text: str) -> None:
         self.session.summary = text.strip() or self.session.summary
+        self.conversation.add(SUMMARY, text)
 
     def todos(self, entries: Iterable[object], text_key: str) -> None:
         self.session.todos = todo_list(entries, text_key)
@@ -88,6 +102,8 @@ class Digest:
         if command:
             self._commands[call] = len(self.session.commands)
             self.session.commands.append((command, None, ""))
+            if self.session.commands_since_user is not None:
+                self.session.commands_since_user += 1
 
     def result(self, call: str, failed: bool, code: int | None = None, output: str = "") -> None:
         path = self._edits.pop(call, "")
@@ -109,11 +125,13 @@ class Digest:
         """The turn ended in an error. `wait` counts from the time last given to `at`."""
         at_limit = is_limit(message, kind, status)
         self._end(LIMIT if at_limit else INTERRUPTED, message.strip())
+        self.conversation.add(ERROR, message)
         if at_limit and (now := self.session.updated):
             self.session.resets_at = now + wait if wait else reset_time(message, now)
 
     def cancelled(self) -> None:
         """People cancel a turn that is stuck at a limit, and it is still at that limit."""
+        self.conversation.add(STOP, "The user interrupted the agent.")
         if self.session.ending != LIMIT:
             self.working()
 
@@ -126,6 +144,7 @@ class Digest:
         session.messages = last_messages(session.messages, MESSAGES_KEPT)
         session.commands = session.commands[-COMMANDS_KEPT:]
         session.files = list(self._files)
+        session.conversation = self.conversation.entries
         session.updated = session.updated or session.started
         return session
 
@@ -145,6 +164,24 @@ def digest_file(session: Session, depth: Depth, replay: Replay, skim: Skim) -> S
             session.first_request = request
             break
     return digest.close()
+
+
+def converser(replay: Replay, skim: Skim, bulky: tuple[bytes, ...]) -> Converse:
+    """`bulky` are marks near the start of records that hold no words, such as tools' output."""
+
+    def parse_if_needed(line: bytes, in_full: bool) -> Record | None:
+        is_bulky = len(line) > _LONG_RECORD and any(mark in line[:_MARK_REACH] for mark in bulky)
+        opening = line[:_LONG_RECORD]
+        if (in_full and not is_bulky) or any(mark in opening for mark in _DECISION_MARKS):
+            return parse(line)
+        return skim(line)
+
+    def converse(session: Session, lines: Iterable[bytes], in_full: bool) -> list[Entry]:
+        digest = Digest(Session("", session.account, "", session.folder, session.path))
+        replay(digest, [record for line in lines if (record := parse_if_needed(line, in_full))])
+        return digest.conversation.entries
+
+    return converse
 
 
 def first_request(head: list[Record], replay: Replay) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 
 from baker.json_fields import Record, items, string
 from baker.transcripts.limits import is_limit
@@ -30,6 +31,10 @@ class Event:
         self.resets_at: float | None = None
         # True for work that the client does for itself, which gets no checkpoint.
         self.is_housekeeping = False
+        # False where the client ignores what a start hook prints.
+        self.takes_context = True
+        # Set where the sender wants another form of that output than its reader's usual one.
+        self.start_output: Callable[[str], str] | None = None
         self._read_outcome()
 
     def text(self, *keys: str) -> str:
@@ -40,6 +45,11 @@ class Event:
     def transcript_parts(self) -> list[str]:
         """The folders and the name in the transcript's path, on any system."""
         return self.transcript.replace("\\", "/").split("/")
+
+    @property
+    def plain_name(self) -> str:
+        """Clients write the same event as StopFailure, stopFailure or stop_failure."""
+        return self.name.lower().replace("_", "")
 
     def start_turn(self) -> None:
         self.starts_turn, self.ending = True, INTERRUPTED
@@ -52,15 +62,16 @@ class Event:
         self.ending_detail = message or kind
 
     def _read_outcome(self) -> None:
-        last_message = self.text("last_assistant_message")
-        if self.name == "UserPromptSubmit":
+        last_message = self.text("last_assistant_message", "lastAssistantMessage")
+        if self.plain_name == "userpromptsubmit":
             self.start_turn()
-        elif self.name == "StopFailure":
+        elif self.plain_name == "stopfailure":
             # Here the last message is the error, not the agent's words.
-            self._fail(last_message or self.text("error_message"), self.text("error", "error_type"))
+            message = last_message or self.text("error_message", "errorDetails")
+            self._fail(message, self.text("error", "error_type"))
         elif isinstance(self.payload.get("error"), dict):
             self._fail(string(self.payload, "error", "message"))
-        elif last_message and self.name != "SubagentStop":
+        elif last_message and self.plain_name != "subagentstop":
             self.finish(last_message)
 
 

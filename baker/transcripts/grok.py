@@ -11,11 +11,12 @@ from collections.abc import Iterator
 
 from baker.json_fields import Record, field, integer, items, parse, string
 from baker.transcripts import AccountFolder, Reader, files
-from baker.transcripts.digest import Digest, digest_file, prose, without_blocks
+from baker.transcripts.digest import Digest, converser, digest_file, prose, without_blocks
+from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError
 from baker.transcripts.jsonl import first_record
 from baker.transcripts.lookup import Lookup, is_name
-from baker.transcripts.session import LIMIT, Session
+from baker.transcripts.session import INTERRUPTED, LIMIT, Session
 from baker.transcripts.times import parse_time
 
 _UPDATES = "updates.jsonl"
@@ -132,7 +133,9 @@ def _message(digest: Digest, kind: str, text: str) -> None:
 
 
 def _tool_call(digest: Digest, update: object) -> None:
-    digest.command_call(string(update, "toolCallId"), string(update, "rawInput", "command"))
+    call, tool = string(update, "toolCallId"), string(update, "title") or string(update, "kind")
+    digest.conversation.call(call, tool, field(update, "rawInput"))
+    digest.command_call(call, string(update, "rawInput", "command"))
     _tool_update(digest, update)
 
 
@@ -143,7 +146,10 @@ def _tool_update(digest: Digest, update: object) -> None:
             digest.edit_call(call, string(block, "path"))
     if (status := string(update, "status").lower()) in ("completed", "failed"):
         output = prose([field(block, "content") for block in blocks])
-        digest.result(call, status == "failed", integer(update, "rawOutput", "exit_code"), output)
+        code = integer(update, "rawOutput", "exit_code")
+        digest.result(call, status == "failed", code, output)
+        # What a command printed is no refusal, whatever it says.
+        digest.conversation.result(call, "" if code else output, failed=status == "failed")
 
 
 def _plan(digest: Digest, update: object) -> None:
@@ -176,9 +182,22 @@ _EVENTS = {
 }
 
 
+def _interpret(event: Event) -> None:
+    event.takes_context = False
+    # It sends `stop` once more when the session closes, with another reason.
+    if event.plain_name == "stop" and event.text("reason") in ("", "end_turn"):
+        event.finish(event.reply)
+    elif event.plain_name == "stop":
+        event.ending = ""
+    elif event.plain_name == "stopcancelled":
+        event.ending = INTERRUPTED
+
+
 READER = Reader(
     _find,
     _find_named,
     AccountFolder("~/.grok", "GROK_HOME"),
     has_sent=lambda event: "hookEventName" in event.payload and "workspaceRoot" in event.payload,
+    interpret=_interpret,
+    converse=converser(_replay, _skim, (b'"tool_call_update"', b'"agent_thought_chunk"')),
 )

@@ -39,6 +39,31 @@ def lines_forward(path: str, budget: int) -> Iterator[bytes]:
             passed += RECORD_LIMIT
 
 
+def lines_between(path: str, start: int, end: int) -> Iterator[bytes]:
+    """The lines that start in this range of bytes. A huge one comes without its middle."""
+    with open(open_regular(path), "rb", buffering=_BLOCK) as file:
+        position = file.seek(max(0, start - 1))
+        is_partial = start > 0
+        while position < end and (line := file.readline(RECORD_LIMIT)):
+            position += len(line)
+            if len(line) == RECORD_LIMIT and not line.endswith(b"\n"):
+                head = line[:_HUGE_LINE_END]
+                while (
+                    position < end and not line.endswith(b"\n") and (more := file.readline(_BLOCK))
+                ):
+                    position, line = position + len(more), line[-_HUGE_LINE_END:] + more
+                line = _joined_ends(head, line[-_HUGE_LINE_END:])
+            if not is_partial:
+                yield line
+            is_partial = False
+
+
+def _joined_ends(head: bytes, tail: bytes) -> bytes:
+    """If the long string is prose, its ends are kept. Otherwise it is emptied."""
+    line = b"%b [...] %b" % (head.rpartition(b" ")[0], tail.partition(b" ")[2])
+    return line if len(line) > _HUGE_LINE_END and parse(line) else _around_string(head, tail)
+
+
 def lines_backward(path: str, budget: int) -> Iterator[bytes]:
     """Lines from the end, until about `budget` bytes are given. Huge lines are passed over."""
     with open(open_regular(path), "rb", buffering=0) as file:
@@ -147,7 +172,10 @@ def _without_middle(file: FileIO, start: int, end: int) -> bytes:
     file.seek(start)
     head = file.read(_HUGE_LINE_END)
     file.seek(end - _HUGE_LINE_END)
-    tail = file.read(_HUGE_LINE_END)
+    return _around_string(head, file.read(_HUGE_LINE_END))
+
+
+def _around_string(head: bytes, tail: bytes) -> bytes:
     opening = head.rfind(b'"')
     while opening > 0 and head[opening - 1] == ord("\\"):
         opening = head.rfind(b'"', 0, opening)

@@ -9,6 +9,7 @@ from baker.json_fields import Record, field, integer, items, parse, string
 from baker.transcripts import AccountFolder, Reader, files
 from baker.transcripts.digest import (
     Digest,
+    converser,
     digest_file,
     prose,
     split_exit_code,
@@ -18,11 +19,13 @@ from baker.transcripts.files import UnreadableError
 from baker.transcripts.jsonl import first_record, lines_backward
 from baker.transcripts.limits import TOO_MANY_REQUESTS
 from baker.transcripts.lookup import Lookup, require_file
-from baker.transcripts.session import Session, is_inside
+from baker.transcripts.session import COMMAND_TEXT, Session, is_inside
 from baker.transcripts.times import parse_time
 
 _INDEX_BUDGET = 8 * 1024 * 1024
 _MAIN_LOG = os.path.join("agents", "main", "wire.jsonl")
+_EXIT_LINE = r"Command failed with exit code: (-?\d{1,10})\."
+_BULKY = (b'"tool.result"', b'"agent.message.appended"', b'{"type":"llm.')
 _SKIMMED = (
     b'{"type":"turn.prompt"',
     b'{"type":"turn.steer"',
@@ -128,6 +131,8 @@ def _replay(digest: Digest, records: list[Record]) -> None:
         elif _is_typed(record):
             digest.at(record.get("time"))
             digest.user(_typed_text(record))
+            if field(record, "origin", "trigger") == "user-slash":
+                digest.conversation.add(COMMAND_TEXT, prose(record.get("input")))
         elif kind == "turn.ended":
             digest.at(record.get("time"))
             _turn_end(digest, record)
@@ -163,6 +168,13 @@ def _typed_text(record: Record) -> str:
 
 def _loop_event(digest: Digest, event: object) -> None:
     kind, call = field(event, "type"), string(event, "toolCallId")
+    if kind == "tool.call":
+        digest.conversation.call(call, string(event, "name"), field(event, "args"))
+    elif kind == "tool.result":
+        output, failed = prose(field(event, "result", "output")), field(event, "result", "isError")
+        # What a failing command printed is no refusal, whatever it says.
+        printed = split_exit_code(output, _EXIT_LINE)[0] is not None
+        digest.conversation.result(call, "" if printed else output, failed=bool(failed))
     if kind == "step.begin" or field(event, "finishReason") == "tool_use":
         digest.working()
     elif kind == "step.end" and field(event, "finishReason") == "end_turn":
@@ -176,8 +188,7 @@ def _loop_event(digest: Digest, event: object) -> None:
         digest.command_call(call, string(event, "args", "command"))
     elif kind == "tool.result" and field(event, "result", "isError"):
         output = prose(field(event, "result", "output"))
-        last_line = r"Command failed with exit code: (-?\d{1,10})\."
-        digest.result(call, True, *split_exit_code(output, last_line))
+        digest.result(call, True, *split_exit_code(output, _EXIT_LINE))
     elif kind == "tool.result":
         digest.result(call, False, 0)
 
@@ -196,4 +207,5 @@ READER = Reader(
     _find_named,
     AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
     has_sent=lambda event: event.text("client_type").startswith("kimi"),
+    converse=converser(_replay, _skim, _BULKY),
 )

@@ -17,8 +17,8 @@ from baker.transcripts.digest import LARGEST_SHARE, Digest, first_request
 from baker.transcripts.event import Event
 from baker.transcripts.files import RECORD_LIMIT, UnreadableError
 from baker.transcripts.limits import SHORTEST_RESET_SECONDS, is_limit
-from baker.transcripts.lookup import Depth, Lookup, require_file
-from baker.transcripts.session import LIMIT, Session
+from baker.transcripts.lookup import WHOLE, Depth, Lookup, require_file
+from baker.transcripts.session import GAP, LIMIT, Session
 from baker.transcripts.times import parse_time
 
 TYPE_CHECKING = False
@@ -32,6 +32,7 @@ _OPENING_MESSAGES = 10
 _ROW_COST = 1024
 _SKIM_COST = 8 * 1024
 _EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
+_APPROVAL = r"The plan at (.+) has been approved"
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 
@@ -83,7 +84,11 @@ def _sessions(lookup: Lookup, sql: str, *values: str) -> Iterator[Session]:
 def _load(session: Session, depth: Depth) -> Session:
     def fill(database: Connection) -> Session:
         rows, digest = _Rows(database, session.id), Digest(session)
-        _replay(digest, rows.last_messages(depth))
+        messages = rows.last_messages(depth)
+        if depth is WHOLE and rows.passed_over:
+            gap = f"The agent's first {rows.passed_over} replies are left out."
+            digest.conversation.add(GAP, gap)
+        _replay(digest, messages)
         session.first_request = first_request(rows.prompts(), _replay) or session.first_request
         digest.todos(rows.todos(), "content")
         return digest.close()
@@ -96,6 +101,7 @@ class _Rows:
 
     def __init__(self, database: Connection, session_id: str) -> None:
         self._database, self._id, self._spent = database, session_id, 0
+        self.passed_over = 0
         # After /undo, the rows from this message on stay until the next prompt.
         row = database.execute("SELECT revert FROM session WHERE id = ?", (session_id,)).fetchone()
         undone = string(parse(string(row[0]) if row else ""), "messageID")
@@ -108,7 +114,8 @@ class _Rows:
         return self._database.execute(sql, (self._id, *self._cut, count)).fetchall()
 
     def last_messages(self, depth: Depth) -> list[Record]:
-        rows = self._messages("DESC", depth.skimmed // _SKIM_COST)
+        most = -1 if depth is WHOLE else depth.skimmed // _SKIM_COST
+        rows = self._messages("DESC", most)
         messages = [message for row in rows if (message := self._message(*row, depth.in_full))]
         if rows and not any(message.get("role") for message in messages):
             raise UnreadableError(f"session {self._id} is damaged, or in an unknown format")
@@ -131,6 +138,7 @@ class _Rows:
         elif self._spent < in_full or b'"summary":true' in start:
             message = self._record("message", row)
         else:
+            self.passed_over += 1
             return {}
         sql = "SELECT rowid FROM part WHERE message_id = ? ORDER BY id DESC LIMIT 100"
         rows = self._database.execute(sql, (message_id,)).fetchall()
@@ -158,6 +166,9 @@ def _replay(digest: Digest, messages: list[Record]) -> None:
         if message.get("role") == "user":
             digest.at(message["created"])
             digest.user(_unquoted(_text(message)))
+            for part in message["parts"]:
+                if part.get("synthetic") and (plan := re.match(_APPROVAL, string(part, "text"))):
+                    digest.conversation.approve_file(plan[1])
         elif message.get("role") == "assistant":
             digest.at(field(message, "time", "completed") or message["created"])
             _assistant(digest, message)
@@ -185,17 +196,17 @@ def _assistant(digest: Digest, message: Record) -> None:
     digest.tokens(integer(used, "input"), integer(used, "output"), integer(used, "cache", "read"))
     # A patch part lists all that changed during the step, a test run's leftovers included.
     names_its_edits = any(part.get("tool") in _EDIT_TOOLS for part in message["parts"])
+    is_summary = message.get("summary") is True
+    if is_summary:
+        digest.summary(_text(message))
+    else:
+        digest.agent(_text(message))
     for part in message["parts"]:
         if part.get("type") == "tool":
             _tool(digest, string(part, "tool"), part.get("state"))
         elif part.get("type") == "patch" and not names_its_edits:
             for path in items(part, "files"):
                 digest.edited(string(path))
-    is_summary = message.get("summary") is True
-    if is_summary:
-        digest.summary(_text(message))
-    else:
-        digest.agent(_text(message))
     if error := field(message, "error", "data"):
         wait = _retry_after(field(error, "responseHeaders"), digest.session.updated)
         wait = wait if wait and wait >= SHORTEST_RESET_SECONDS else None
@@ -210,6 +221,10 @@ def _assistant(digest: Digest, message: Record) -> None:
 
 def _tool(digest: Digest, tool: str, state: object) -> None:
     status = field(state, "status")
+    digest.conversation.call("", tool, field(state, "input"))
+    if status in ("completed", "error"):
+        outcome = string(state, "output") or string(state, "error")
+        digest.conversation.result("", outcome, field(state, "metadata"), status == "error")
     if tool == "bash":
         digest.command_call("", string(state, "input", "command"))
         output = string(state, "output") or string(state, "error")

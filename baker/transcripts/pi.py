@@ -11,6 +11,7 @@ from baker.transcripts import AccountFolder, Reader, files
 from baker.transcripts.accounts import current_account, real_folder
 from baker.transcripts.digest import (
     Digest,
+    converser,
     digest_file,
     prose,
     split_exit_code,
@@ -19,7 +20,7 @@ from baker.transcripts.digest import (
 from baker.transcripts.files import UnreadableError
 from baker.transcripts.jsonl import first_record
 from baker.transcripts.lookup import Lookup
-from baker.transcripts.session import Session
+from baker.transcripts.session import COMMAND_TEXT, TOOL, Session
 from baker.transcripts.times import parse_time
 
 _LINK = r'\{"type":"[^"]*","id":"([^"]*)","parentId":"([^"]*)"'
@@ -107,6 +108,8 @@ def _user(digest: Digest, message: Record) -> None:
         name = text.split('"', 2)[1]
         typed = f"/skill:{name} {typed}"
     digest.user(typed)
+    if text.startswith('<skill name="'):
+        digest.conversation.add(COMMAND_TEXT, text.partition(">")[2].partition("</skill>")[0])
 
 
 def _assistant(digest: Digest, message: Record) -> None:
@@ -114,6 +117,8 @@ def _assistant(digest: Digest, message: Record) -> None:
     digest.model(string(message, "model"))
     digest.tokens(*(integer(message, "usage", key) for key in ("input", "output", "cacheRead")))
     for block in items(message, "content"):
+        if tool := string(block, "name"):
+            digest.conversation.call(string(block, "id"), tool, field(block, "arguments"))
         if field(block, "name") in ("write", "edit"):
             digest.edit_call(string(block, "id"), string(block, "arguments", "path"))
         elif field(block, "name") == "bash":
@@ -122,12 +127,18 @@ def _assistant(digest: Digest, message: Record) -> None:
         digest.finished()
     elif message.get("stopReason") == "error":
         digest.failed(string(message, "errorMessage"))
+    elif message.get("stopReason") == "aborted":
+        digest.working()
+        digest.cancelled()
     else:
         digest.working()
 
 
 def _tool_result(digest: Digest, message: Record) -> None:
     call = string(message, "toolCallId")
+    # pi asks for no permission, so only the dialog of an extension has the user's words.
+    said = prose(message.get("content")) if call in digest.conversation.awaiting_user else ""
+    digest.conversation.result(call, said, message.get("details"), bool(message.get("isError")))
     if message.get("isError"):
         output = prose(message.get("content"))
         digest.result(call, True, *split_exit_code(output, r"Command exited with code (\d{1,10})"))
@@ -139,6 +150,7 @@ def _tool_result(digest: Digest, message: Record) -> None:
 def _typed_command(digest: Digest, message: Record) -> None:
     # `!!command` is how the user keeps a command from the model.
     if not message.get("excludeFromContext"):
+        digest.conversation.add(TOOL, string(message, "command"), "run by the user")
         digest.command_call("", string(message, "command"))
         digest.result("", False, integer(message, "exitCode"), string(message, "output"))
 
@@ -151,4 +163,9 @@ _MESSAGES = {
 }
 
 
-READER = Reader(_find, _find_named, AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"))
+READER = Reader(
+    _find,
+    _find_named,
+    AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
+    converse=converser(_replay, _skim, (b'"role":"toolResult"',)),
+)

@@ -8,6 +8,21 @@ from collections.abc import Iterable
 from baker.json_fields import string
 
 USER, AGENT = "user", "agent"
+# An entry of a conversation is (kind, text, about). These are the kinds besides USER and AGENT.
+Entry = tuple[str, str, str]
+# The user's answer, about a question; a plan that they approved, after the client's lead-in if it
+# came as a prompt; and what they typed, if anything, about a call that they turned down.
+ANSWER, PLAN, REFUSAL = "answer", "plan", "refusal"
+# What the slash command or skill in the message before stands for.
+COMMAND_TEXT = "command text"
+# What the agent put to the user, and a call of a tool, about how it went.
+QUESTION, PROPOSAL, TOOL = "question", "proposal", "tool"
+# From the client: a compaction's summary, an interruption, a failed request and any other notice.
+SUMMARY, STOP, ERROR, NOTICE = "summary", "stop", "error", "notice"
+# What the client wrote in the agent's place, where a turn got no reply.
+STAND_IN = "stand-in"
+# From baker: a part that was not read, and a brief that the session was given.
+GAP, BRIEF = "gap", "brief"
 # How a session ended. INTERRUPTED is any stop in mid-turn: Esc, an error, a kill, or still running.
 FINISHED, INTERRUPTED, LIMIT = "finished", "interrupted", "limit"
 PENDING, IN_PROGRESS, COMPLETED = "pending", "in_progress", "completed"
@@ -27,6 +42,8 @@ class Session:
         # Where the agent was started, and the transcript that was read.
         self.folder = folder
         self.path = path
+        # Where it worked last, if the client records that. It may have moved to another worktree.
+        self.last_folder = ""
         # Seconds since the epoch. `updated` is the time of the last conversation record.
         self.started = 0.0
         self.updated = 0.0
@@ -34,6 +51,10 @@ class Session:
         self.first_request = ""
         # (USER or AGENT, text), oldest first. Only what the person typed and the agent said.
         self.messages: list[tuple[str, str]] = []
+        # What was said, decided and done, oldest first. `spans.py` reads the whole of it.
+        self.conversation: list[Entry] = []
+        # How many bytes of the transcript a hook has gone through for that.
+        self.size = 0
         # The latest compaction summary.
         self.summary = ""
         # (PENDING, IN_PROGRESS or COMPLETED, text).
@@ -42,6 +63,8 @@ class Session:
         self.files: list[str] = []
         # (command line, exit code or None when unknown, output), oldest first.
         self.commands: list[tuple[str, int | None, str]] = []
+        # How many of them came after the user's last message. None if that is out of reach.
+        self.commands_since_user: int | None = None
         # "input", "output" and "cached", over the records that were read.
         self.tokens: dict[str, int] = {}
         self.ending = FINISHED
@@ -52,6 +75,10 @@ class Session:
         self.limit_is_on_one_model = False
         # The id of the brief that this session was started with. Readers leave it empty.
         self.continues = ""
+        # Also left empty by readers: the user's part of the conversation as checkpoints keep it,
+        # and the last messages that a hook saw and the transcript lacks. Both are redacted.
+        self.instructions: list[Entry] = []
+        self.unrecorded: list[tuple[str, str]] = []
 
     @property
     def has_conversation(self) -> bool:

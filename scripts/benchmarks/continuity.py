@@ -1,13 +1,15 @@
-"""`checkpoint` and `handoff` on long transcripts."""
+"""`checkpoint`, `handoff` and `sessions` on long transcripts."""
 
 import json
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.bench import BAKER, Bench, Case
@@ -46,17 +48,49 @@ def cases(bench: Bench) -> Iterator[Case]:
 
     yield checkpoint("50,000 files", large, _claude_session(bench, large, 1), 14)
     shutil.rmtree(bench.scratch / "home/.claude")
+    _claude_session(bench, small, 4)
+    yield handoff("4 MB transcript", 10, 60)
+    # The session is in mid-turn and new, so it may still be at work.
+    start = bench.scratch / "start.json"
+    start.write_text(json.dumps({"hook_event_name": "SessionStart", "session_id": "new"}))
+    hook = [*HANDOFF, "--hook", "--agent", "claude"]
+    yield Case("start hook with nothing to give", hook, small, 3.5, payload=start)
+    shutil.rmtree(bench.scratch / "home/.claude")
+    _claude_session(bench, small, 19)
+    yield handoff("19 MB transcript, read whole", 20, 60)
+    shutil.rmtree(bench.scratch / "home/.claude")
     transcript = _claude_session(bench, small, 100)
     yield checkpoint("500 files, 100 MB transcript", small, transcript, 3.5)
-    yield handoff("100 MB transcript", 7)
+    yield handoff("100 MB transcript", 20, 60)
     for title, size, last in (("1 GB transcript", 1024, 0), ("50 MB last record", 50, 50)):
         shutil.rmtree(bench.scratch / "home/.claude")
         yield checkpoint(title, small, _claude_session(bench, small, size, last), 7, 40)
-        yield handoff(title, 14, 40)
+        yield handoff(title, 20, 60)
     shutil.rmtree(bench.scratch / "home/.claude")
     _claude_session(bench, small, 1)
     _other_projects(bench, 5000)
     yield handoff("among 5,000 transcripts of other projects", 15)
+    for folder in (".claude", ".codex"):
+        shutil.rmtree(bench.scratch / "home" / folder)
+    yield from _sessions(bench, small)
+
+
+def _sessions(bench: Bench, root: Path) -> Iterator[Case]:
+    for _ in range(500):
+        transcript = _claude_session(bench, root, 1)
+    folder = transcript.parent
+    with transcript.open("a") as file:
+        message = {"role": "user", "content": "Mind the zeppelin."}
+        file.write(_line({"type": "user", "message": message, "cwd": str(root), "timestamp": NOW}))
+    yield Case("sessions, 500 of this project's", [BAKER, "sessions"], root, 15, expect=REQUEST)
+    grep = ["grep", "-ri", "zeppelin", str(folder)]
+    yield Case("grep -i, 500 MB", grep, root, expect="Mind the")
+    # The target is three times grep's own time.
+    baselines = ([sys.executable, "-c", "pass"], grep)
+    bare, grepped = (median(bench.run(each, root)[0] for _ in range(9)) for each in baselines)
+    search = [BAKER, "sessions", "zeppelin"]
+    target = round(3 * grepped / bare, 1)
+    yield Case("sessions WORD, 500 MB", search, root, target, 60, expect="Mind the")
 
 
 def _claude_session(bench: Bench, root: Path, megabytes: int, last_record: int = 0) -> Path:

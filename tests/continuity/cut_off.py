@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 
@@ -52,6 +53,15 @@ def run_hook(project, payload, *arguments, env=None, cwd="."):
 
 def checkpoint(project, payload, *arguments, **options):
     assert run_hook(project, payload, "checkpoint", "--quiet", *arguments, **options) == ""
+
+
+def pick_up(project, **fields):
+    start = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "next"}
+    return run_hook(project, start | fields, "handoff", "--hook")
+
+
+def record_of(project, brief):
+    return project.read(re.search(r"`(\.baker/checkpoints/\S+\.md)`", brief)[1])
 
 
 def saved(project):

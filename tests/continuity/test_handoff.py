@@ -1,4 +1,3 @@
-import json
 import stat
 import time
 
@@ -12,7 +11,7 @@ from cut_off import (
     assert_has_the_task,
     checkpoint,
     hit_limit,
-    run_hook,
+    pick_up,
     stop,
     work,
 )
@@ -29,11 +28,6 @@ Bill each tenant.
 # Next
 - [ ] The invoice job
 """
-START = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "next"}
-
-
-def pick_up(project, **fields):
-    return run_hook(project, START | fields, "handoff", "--hook")
 
 
 def test_the_brief_has_the_task_the_limit_and_the_first_move(ready, claude):
@@ -172,34 +166,3 @@ def test_json_has_the_parts_and_the_text(ready, claude):
     assert (result["task"]["request"], result["task"]["corrections"]) == (REQUEST, [CORRECTION])
     assert (result["source"], result["session"]["ending"]) == ("transcript", "limit")
     assert_has_the_task(result["brief"])
-
-
-def test_a_new_session_is_briefed_once_after_a_cut_off(ready, claude):
-    hit_limit(claude)
-    assert_has_the_task(json.loads(pick_up(ready))["hookSpecificOutput"]["additionalContext"])
-    assert pick_up(ready, session_id="another") == ""
-
-
-def test_a_task_that_was_picked_up_keeps_its_original_request(ready, claude):
-    hit_limit(claude)
-    pick_up(ready)
-    claude.write(records.user("Go on"), name="next", time=time.time())
-    assert_has_the_task(ready.baker("handoff"))
-
-
-def test_pick_up_is_silent_on_compaction_resumption_and_unattended_runs(ready, claude):
-    hit_limit(claude)
-    assert pick_up(ready, source="compact") == pick_up(ready, source="resume") == ""
-    assert run_hook(ready, START, "handoff", "--hook", env={"BAKER_RUN": "1"}) == ""
-    assert TITLE in pick_up(ready)
-
-
-def test_pick_up_is_silent_after_a_finished_turn(ready, claude):
-    claude.write(*work(claude), records.agent("All done."))
-    assert pick_up(ready) == ""
-
-
-def test_pick_up_keeps_gemini_from_inlining_a_file(ready, claude, home):
-    claude.write(records.user("Update @prices.txt"))
-    output = pick_up(ready, transcript_path=str(home / ".gemini/tmp/app/chats/session-1.jsonl"))
-    assert "\\@prices.txt" in json.loads(output)["hookSpecificOutput"]["additionalContext"]

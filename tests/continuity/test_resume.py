@@ -41,6 +41,8 @@ def launch(project, *arguments, **options):
         ("claude", "claude", ["--"]),
         ("codex", "codex", ["--"]),
         ("gemini", "gemini", ["-i"]),
+        ("cline", "cline", ["-i"]),
+        ("antigravity", "agy", ["-i"]),
         ("opencode", "opencode", ["--prompt"]),
         ("copilot", "copilot", ["-i"]),
         ("cursor", "cursor-agent", []),

@@ -43,6 +43,27 @@ def edit(path, failed=False):
     ]
 
 
+def answered(question, answer):
+    asked = {"questions": [{"question": question, "options": [{"label": answer}]}]}
+    text = f'User has answered your questions: "{question}"="{answer}". You can now continue.'
+    return [
+        call(question, "AskUserQuestion", asked),
+        result(question, text, toolUseResult=asked | {"answers": {question: answer}}),
+    ]
+
+
+def approved(plan):
+    return [
+        call("plan", "ExitPlanMode", {"plan": plan}),
+        result("plan", "User has approved your plan. Start coding.", toolUseResult={"plan": plan}),
+    ]
+
+
+def slash_command(name, text):
+    typed = f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>"
+    return [user(typed), user(text, isMeta=True)]
+
+
 def queued(prompt, kind="human"):
     attachment = {"type": "queued_command", "prompt": prompt, "origin": {"kind": kind}}
     return {"attachment": attachment, "type": "attachment"}

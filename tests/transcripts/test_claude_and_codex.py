@@ -94,7 +94,15 @@ def test_a_named_pipe_is_named_and_not_waited_for(account):
     assert account.read("one", path) is None
 
 
-@pytest.mark.parametrize("level", [0, 1, 2])
+def test_a_whole_store_of_sessions_may_be_a_link(account, writer, tmp_path):
+    path = account.write(writer.user("go"))
+    store = account.folder / path.relative_to(account.folder).parts[0]
+    store.symlink_to(store.rename(tmp_path / "elsewhere"))
+    assert [session.first_request for session in account.find()] == ["go"]
+    assert account.read("one", path).first_request == "go"
+
+
+@pytest.mark.parametrize("level", [0, 1])
 def test_a_link_out_of_the_account_is_not_followed(account, writer, tmp_path, level):
     path = account.write(writer.user("go"))
     link = [path, *path.parents][level]

@@ -42,10 +42,9 @@ def test_endings(account, log, status, ending):
     assert account.session().ending == ending
 
 
-def test_a_slug_is_enough_only_with_a_hook(account, log):
+def test_a_slug_is_enough(account, log):
     account.file(".workspace-trusted").unlink()
-    assert account.sessions() == []
-    assert account.skipped == [f"{log.parents[2]}: does not record which folder it is for"]
+    assert account.session().first_request == REQUEST
     assert account.read("chat-1", log).first_request == REQUEST
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from baker.agents import agent_named
 from baker.cli.output import say, warning
 from baker.continuity.checkpoints import save_checkpoint, session_of
+from baker.continuity.instructions import carry_instructions
 from baker.continuity.pipes import read_payload
 from baker.continuity.repository import RepositoryState
-from baker.continuity.search import Search
+from baker.continuity.search import TRANSCRIPT, Search
 from baker.json_fields import parse
 from baker.project.root import require_root
 from baker.transcripts import read_event
@@ -33,6 +34,8 @@ def run(arguments: Namespace) -> int:
         search = Search(root, agent)
         found, failures = search.latest(), search.skipped
         session = found.session if found else None
+        if session and found and found.source == TRANSCRIPT:
+            carry_instructions(session, search.last_saved(session))
     for failure in failures:
         warning(failure)
     path = save_checkpoint(root, event, session, repository)

@@ -10,8 +10,9 @@ from baker.cli.output import print_json, say
 from baker.continuity.brief import Brief, write_brief
 from baker.continuity.brief_marks import TITLE
 from baker.continuity.handoff import Handoff
+from baker.continuity.record import record_path
 from baker.continuity.stored_session import dump_session
-from baker.continuity.task import dump_task
+from baker.continuity.stored_task import dump_task
 from baker.errors import BakerError
 
 
@@ -28,14 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    handoff = briefing.gather_here(arguments.source)
+    handoff = briefing.gather_here(arguments.source, arguments.session)
     if arguments.json and handoff.is_empty:
         print_json(_as_json(handoff, None))
         return 1
     if not arguments.json:
         briefing.require_something(handoff, arguments.source)
     brief = write_brief(handoff)
-    stored = briefing.keep(handoff, brief)
+    stored = briefing.keep(handoff.root, brief, handoff.task)
     if arguments.output:
         _write(Path(arguments.output), brief)
     is_copied = arguments.copy and briefing.copy(brief, stored)
@@ -59,6 +60,7 @@ def _write(path: Path, brief: Brief) -> None:
 
 
 def _as_json(handoff: Handoff, brief: Brief | None) -> dict[str, Any]:
+    record = handoff.task.record if handoff.task else ""
     return {
         "id": brief.id if brief else None,
         "brief": brief.text if brief else None,
@@ -67,6 +69,9 @@ def _as_json(handoff: Handoff, brief: Brief | None) -> dict[str, Any]:
         "task": dump_task(handoff.task) if handoff.task else None,
         "hot_note": handoff.hot_note._asdict() if handoff.hot_note else None,
         "git": handoff.git,
+        "record": record_path(record) if record else None,
+        "worktree": handoff.worktree or None,
+        "others": briefing.other_candidates(handoff),
         "skipped": handoff.skipped,
         "searched": handoff.searched,
     }

@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from baker.agents import AGENTS, agent_named
 from baker.cli import briefing, options
@@ -17,6 +18,7 @@ from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
 from baker.limits.pauses import AT_LIMIT, Pause, end_of_limit
+from baker.project.root import require_root
 from baker.transcripts.session import LIMIT, Session
 
 
@@ -25,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "agent", metavar="AGENT", nargs="?", help="without it, choose among the installed ones"
     )
     options.add_source(parser)
+    parser.add_argument("--brief", metavar="FILE", help="use a brief that `handoff -o` wrote")
     parser.add_argument("--account", metavar="DIR", help="the folder of another account of AGENT")
     parser.add_argument(
         "-n", "--dry-run", action="store_true", help="show the command and the brief; start nothing"
@@ -34,12 +37,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.account and not arguments.agent:
         raise UsageError("--account needs an agent", "Run `baker resume AGENT --account DIR`.")
+    if arguments.brief is not None and (arguments.source or arguments.session is not None):
+        raise UsageError("--brief cannot go with --from or --session", "Give one or the other.")
     named = None
     if arguments.agent:
         named = launch.target_for(agent_named(arguments.agent).name, arguments.account)
-    handoff = briefing.gather_here(arguments.source)
-    briefing.require_something(handoff, arguments.source)
-    search = Search(str(handoff.root))
+    root = require_root(Path.cwd())
+    brief, handoff = _brief(arguments)
+    search = Search(str(root))
     sessions = launch.last_sessions(search)
     targets = [named] if named else launch.installed_targets(search)
     launch.update_pauses(sessions, [(each.agent, each.folder) for each in targets])
@@ -47,23 +52,30 @@ def run(arguments: Namespace) -> int:
     if pause := target.pause():
         warning(f"{target.title} seems to be {_held(pause)}.")
     _warn_of_agents_left_open(sessions)
-    brief = write_brief(handoff)
     if arguments.dry_run:
-        _show(launch.command_for(target, "BRIEF", arguments.passed_on), handoff, brief)
+        _show(launch.command_for(target, "BRIEF", arguments.passed_on), root, brief)
         return 0
     if not (program := launch.find_program(target.agent)):
         name = launch.command_for(target, "", []).arguments[0]
         raise BakerError(f"{name} is not installed", "Install it, or run `baker handoff --copy`.")
-    stored = briefing.keep(handoff, brief)
+    stored = briefing.keep(root, brief, handoff.task if handoff else None)
     prompt = launch.pointer_to(brief) if os.name == "nt" and stored else brief.text
     command = launch.command_for(target, prompt, arguments.passed_on)
     if not command.has_prompt:
         briefing.hand_over_by_clipboard(target.agent, brief, stored)
     # The new session's start hook must not deliver a second brief.
     with suppress(OSError):
-        if last := search.latest():
-            HandoffLog(str(handoff.root)).claim(last.session)
-    return _start(program, command, handoff)
+        for found in filter(None, (handoff.found if handoff else None, search.chosen())):
+            HandoffLog(str(root)).claim(found.session)
+    return _start(program, command, root)
+
+
+def _brief(arguments: Namespace) -> tuple[Brief, Handoff | None]:
+    if arguments.brief is not None:
+        return briefing.read_brief(arguments.brief), None
+    handoff = briefing.gather_here(arguments.source, arguments.session)
+    briefing.require_something(handoff, arguments.source)
+    return write_brief(handoff), handoff
 
 
 def _choose(installed: list[launch.Target]) -> launch.Target:
@@ -92,18 +104,18 @@ def _warn_of_agents_left_open(sessions: list[Session]) -> None:
             )
 
 
-def _show(command: launch.Command, handoff: Handoff, brief: Brief) -> None:
+def _show(command: launch.Command, root: Path, brief: Brief) -> None:
     prefix = ["env"] if command.variables else []
     for name, value in command.variables.items():
         prefix += ["-u", name] if value is None else [f"{name}={value}"]
-    say(f"Would run in {handoff.root}: ", (shlex.join(prefix + command.arguments), "bold"))
+    say(f"Would run in {root}: ", (shlex.join(prefix + command.arguments), "bold"))
     how = "BRIEF is" if command.has_prompt else "It takes no opening prompt, so baker would copy"
     say(f"{how}:\n\n{brief.text}".removesuffix("\n"))
 
 
-def _start(program: str, command: launch.Command, handoff: Handoff) -> int:
-    environment = launch.environment_for(command, str(handoff.root))
-    os.chdir(handoff.root)
+def _start(program: str, command: launch.Command, root: Path) -> int:
+    environment = launch.environment_for(command, str(root))
+    os.chdir(root)
     sys.stdout.flush()
     if os.name == "nt":
         from subprocess import call

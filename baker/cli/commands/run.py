@@ -19,7 +19,7 @@ from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError, in_file
 from baker.limits.pauses import end_of_limit
 from baker.project.root import require_root
-from baker.run.lineup import Entry, Lineup, parse_entry
+from baker.run.lineup import EXAMPLE_SETTING, FIRST, SECOND, Entry, Lineup, parse_entry
 from baker.run.shift import work_shift
 from baker.run.watch import read_in_full
 from baker.transcripts import reader_for
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "agents",
         metavar="AGENT",
         nargs="*",
-        help="such as codex, claude=~/.claude-work or 'claude --model opus'; "
+        help=f"such as {SECOND}, {FIRST}=~/.{FIRST}-work or '{FIRST} --model NAME'; "
         "the default is `fallback` in config.toml",
     )
     parser.add_argument(
@@ -82,7 +82,7 @@ def _from_settings() -> list[Entry]:
     """One config.toml may serve several machines, so an agent that is missing is passed over."""
     file = personal_file("config.toml")
     if not (texts := read_settings().fallback):
-        remedy = f'Run `baker run claude codex`, or put fallback = ["claude", "codex"] in {file}.'
+        remedy = f"Run `baker run {FIRST} {SECOND}`, or put {EXAMPLE_SETTING} in {file}."
         raise UsageError("no agent is named", remedy)
     with in_file(file):
         entries = list(map(parse_entry, texts))

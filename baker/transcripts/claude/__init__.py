@@ -9,15 +9,16 @@ from baker.json_fields import parse, string
 from baker.transcripts import AccountFolder, Reader
 from baker.transcripts.claude.history import History, last_activity
 from baker.transcripts.claude.records import typed_text
+from baker.transcripts.claude.replay import converse
 from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError, modified, newest_first
 from baker.transcripts.jsonl import Tail, lines_forward
-from baker.transcripts.lookup import QUICK, THOROUGH, Lookup
+from baker.transcripts.lookup import GLANCE, QUICK, THOROUGH, Lookup
 from baker.transcripts.session import Session
 from baker.transcripts.times import parse_time
 
 # In the units of `Tail`: the work spent on every kind of record, then further back on the user's.
-_WORK = {QUICK: (5_000_000, 0), THOROUGH: (10_000_000, 25_000_000)}
+_WORK = {GLANCE: (3_000_000, 0), QUICK: (5_000_000, 0), THOROUGH: (10_000_000, 25_000_000)}
 # Enough of a file's start to show its folder, and enough to find its first request.
 _GLANCE_BYTES = 4096
 _HEAD_BYTES = 2 * 1024 * 1024
@@ -40,7 +41,8 @@ def _find(lookup: Lookup) -> Iterator[Session]:
         if path.endswith(".jsonl") and not path.startswith("agent-", len(folder) + 1)
     )
     ours = lookup.without_other_projects(paths, _GLANCE_BYTES)
-    return lookup.load_each(_by_activity(ours), _load)
+    # Those who only glance put the sessions in order themselves.
+    return lookup.load_each(ours if lookup.depth is GLANCE else _by_activity(ours), _load)
 
 
 def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
@@ -51,10 +53,15 @@ def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]
 
 
 def _slug_folders(lookup: Lookup) -> list[str]:
-    """The folders for the project, for anything below it, and for paths that only look alike."""
-    slug = "".join(map(_in_slug, lookup.root.rstrip(os.sep)))
-    prefix = os.path.join(lookup.account, "projects", f"{slug}-"[:_SLUG_LIMIT])
-    return [folder for folder in lookup.children("projects") if f"{folder}-".startswith(prefix)]
+    """The folders for the project, for anything below it, and for paths that only look alike.
+
+    When a session moves to another worktree, its file may be in the folder of either.
+    """
+    roots = [lookup.root, *(lookup.other_checkouts() if lookup.takes_newcomers else ())]
+    slugs = ("".join(map(_in_slug, root.rstrip(os.sep))) for root in roots)
+    store = os.path.join(lookup.account, "projects")
+    prefixes = tuple(os.path.join(store, f"{slug}-"[:_SLUG_LIMIT]) for slug in slugs)
+    return [folder for folder in lookup.children("projects") if f"{folder}-".startswith(prefixes)]
 
 
 def _in_slug(character: str) -> str:
@@ -87,7 +94,11 @@ def _load(lookup: Lookup, path: str) -> Session | None:
     if name.startswith("agent-") or not _read_head(lookup, session):
         return None
     work, further_work = _WORK[lookup.depth]
-    History(session, Tail(path, work)).read(further_work)
+    history = History(session, Tail(path, work))
+    if lookup.depth is GLANCE:
+        history.read_ending()
+    else:
+        history.read(further_work)
     if not session.updated and not session.first_request:
         return None
     session.updated = session.updated or session.started
@@ -107,7 +118,7 @@ def _read_head(lookup: Lookup, session: Session) -> bool:
             continue
         is_unused = False
         if not session.folder and (folder := string(record, "cwd")):
-            if record.get("isSidechain") is True or not lookup.is_ours(folder):
+            if record.get("isSidechain") is True or not lookup.owns(session.path, folder):
                 return False
             session.folder = folder
         session.started = session.started or parse_time(record.get("timestamp"))
@@ -124,5 +135,9 @@ def _has_sent(event: Event) -> bool:
 
 
 READER = Reader(
-    _find, _find_named, AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"), has_sent=_has_sent
+    _find,
+    _find_named,
+    AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"),
+    has_sent=_has_sent,
+    converse=converse,
 )

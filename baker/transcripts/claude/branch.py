@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from baker.transcripts.jsonl import Tail
 
@@ -25,6 +26,7 @@ _LINK = rb'"parentUuid": ?(?:null|("[^"]+"))'
 _SIDECHAIN = (b'"isSidechain":true', b'"isSidechain": true')
 _SEARCH_WORK = 100_000
 _QUEUED = b'"queued_command"'
+_PROGRESS = b'"progress"'
 _USER_MARKS = (b'"message":{"role":"user"', b'{"type":"queued_command"')
 
 
@@ -36,7 +38,6 @@ class Branch:
         self._scout = Tail(tail.path, tail.work)
         # Every line from this offset on has been given, or is abandoned.
         self._position: int | None = None
-        self._role = re.compile(_ROLE).search
         self._link = re.compile(_LINK).search
 
     def lines(self) -> Iterator[tuple[str, bytes]]:
@@ -55,23 +56,13 @@ class Branch:
             if self._position is not None and offset >= self._position:
                 continue
             self._position = offset
-            if kind := self._kind(line):
+            if kind := kind_of(line):
                 yield kind, line
             if kind == PROMPT:
                 self._position = self._before_abandoned(offset, line)
                 if not self._position:
                     return
         self.reached_root = self._tail.reached_start
-
-    def _kind(self, line: bytes) -> str:
-        if line.startswith(b'{"type":'):
-            type_start = line[8:14].lstrip(b' "')[:4]
-            if type_start not in _CONVERSATION:
-                return ""
-        if role := self._role(line, 0, HEAD):
-            kind = role.lastgroup or ""
-            return "" if kind == PROMPT and _is_sidechain(line) else kind
-        return QUEUED if line.find(_QUEUED, 0, HEAD) >= 0 else ""
 
     def _before_abandoned(self, offset: int, prompt: bytes) -> int:
         """Where the branch goes on before a prompt, or 0 if it ends there or is out of reach."""
@@ -85,7 +76,7 @@ class Branch:
         # `start` is the earliest prompt met on the way to the parent. From it on, all is abandoned.
         parent, start, work = link[1], offset, self._scout.work
         for earlier, line in self._scout.lines(offset):
-            kind = self._kind(line)
+            kind = kind_of(line)
             if _has_uuid(line, parent):
                 link = self._link(line, 0, HEAD)
                 # A notice or an attachment may come first after a rewind. Then go on to its parent.
@@ -98,6 +89,26 @@ class Branch:
                 start = earlier
         # Better to lose old messages than to pass on instructions that were taken back.
         return offset if self._scout.reached_start or start == offset else 0
+
+
+def kind_of(line: bytes) -> str:
+    """PROMPT, QUEUED, REPLY, RESULT, or "" for a record that is no part of the conversation."""
+    if line.startswith(b'{"type":'):
+        type_start = line[8:14].lstrip(b' "')[:4]
+        if type_start not in _CONVERSATION:
+            return ""
+    if role := _role_pattern().search(line, 0, HEAD):
+        # A subagent's progress report has one of its messages inside.
+        if line.find(_PROGRESS, 0, role.start()) >= 0:
+            return ""
+        kind = role.lastgroup or ""
+        return "" if kind == PROMPT and _is_sidechain(line) else kind
+    return QUEUED if line.find(_QUEUED, 0, HEAD) >= 0 else ""
+
+
+@cache
+def _role_pattern() -> re.Pattern[bytes]:
+    return re.compile(_ROLE)
 
 
 def _has_uuid(line: bytes, uuid: bytes) -> bool:

@@ -73,6 +73,13 @@ class History(BackwardDigest):
         self.close()
         session.todos = self._todos.current()
 
+    def read_ending(self) -> None:
+        for _, line in Branch(self.tail).lines():
+            self._take(line)
+            if self._ended:
+                break
+        self.close()
+
     def _read_further(self, branch: Branch, work: int) -> None:
         """Look further back, at `user` records alone. They show summaries, edits and todos too."""
         for line in self.held_results:
@@ -213,3 +220,4 @@ class History(BackwardDigest):
         self.session.updated = self.session.updated or parse_time(record.get("timestamp"))
         if not self._ended:
             self._ended, self.session.ending = True, ending
+            self.session.last_folder = string(record, "cwd")

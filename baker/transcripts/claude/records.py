@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from baker.json_fields import Record, field, integer, mapping, mappings, string
+from baker.transcripts.decisions import feedback_in
 from baker.transcripts.limits import is_limit, is_on_one_model, reset_time
 from baker.transcripts.session import LIMIT, Session
 from baker.transcripts.times import parse_time
@@ -18,13 +19,17 @@ _CLIENT_TEXT = (
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
+    *("Unknown slash command:", "Unknown skill:", "<bash-notification>", "<agent-notification>"),
 )
+_COMMAND_TAGS = ("<command-name>", "<command-message>")
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 # Their arguments set up the client and ask nothing of the agent.
 _CLIENT_COMMANDS = (
     *("/add-dir", "/clear", "/color", "/compact", "/config", "/copy", "/effort", "/export"),
     *("/fast", "/login", "/mcp", "/model", "/output-style", "/permissions", "/plugin"),
-    *("/rename", "/resume", "/theme"),
+    *("/rename", "/resume", "/theme", "/agents", "/context", "/cost", "/doctor", "/exit", "/help"),
+    *("/hooks", "/ide", "/logout", "/memory", "/rewind", "/status", "/statusline", "/usage"),
 )
 _SUMMARY_FOOTERS = (
     "\nIf you need specific details from before compaction",
@@ -60,20 +65,34 @@ def typed_text(record: Record) -> str:
     origin = mapping(source, "origin").get("kind", "human")
     if source.get("isMeta") or (origin != "human" and source.get("promptSource") != "sdk"):
         return ""
-    return "\n".join(filter(None, map(_own_words, texts(content))))
+    return "\n".join(filter(None, map(own_words, texts(content))))
 
 
-def _own_words(text: str) -> str:
+def own_words(text: str) -> str:
     text = text.strip()
     while tag := next((tag for tag in _CONTEXT_TAGS if text.startswith(f"<{tag}>")), ""):
         text = text.partition(f"</{tag}>")[2].lstrip()
     while text.endswith("</system-reminder>") and "\n<system-reminder>" in text:
         text = text.rpartition("\n<system-reminder>")[0].rstrip()
-    if text.startswith(("<command-name>", "<command-message>")):
-        name = "/" + _inside("command-name", text).lstrip("/")
-        arguments = _inside("command-args", text)
-        return f"{name} {arguments}" if arguments and name not in _CLIENT_COMMANDS else ""
+    if text.startswith(_COMMAND_TAGS):
+        # A command that stands for a prompt has its message first. The client's own have not.
+        command = command_in(text)
+        return command if " " in command or text.startswith("<command-message>") else ""
     return "" if text.startswith(_CLIENT_TEXT) else text
+
+
+def command_in(text: str) -> str:
+    """The slash command with its arguments, unless it only sets up the client."""
+    name = _inside("command-name", text).lstrip("/") if text.startswith(_COMMAND_TAGS) else ""
+    if not name or f"/{name}" in _CLIENT_COMMANDS:
+        return ""
+    return f"/{name} {_inside('command-args', text)}".strip()
+
+
+def queued_words(text: str) -> str:
+    """The queue holds text as it was typed, and also the client's notices."""
+    is_for_client = text.strip().partition(" ")[0] in _CLIENT_COMMANDS
+    return "" if is_for_client or text.startswith(("<", "{", "!")) else text.strip()
 
 
 def _inside(tag: str, text: str) -> str:
@@ -85,7 +104,7 @@ def refusal_reason(record: Record) -> str:
     for block in mappings(content_of(record)):
         text = "\n".join(texts(block.get("content")))
         if block.get("is_error") and text.startswith(REFUSAL):
-            return _own_words(text.partition("the user said:")[2])
+            return own_words(feedback_in(text))
     return ""
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from baker.json_fields import Record, field, mappings, parse, string
 from baker.transcripts.files import first_bytes
@@ -15,9 +16,13 @@ class Todos:
     """Is given the successful calls, last first. The kind of list that was used last wins."""
 
     def __init__(self, account: str, session_id: str) -> None:
-        self._saved = _saved_tasks(account, session_id)
+        self._account, self._session_id = account, session_id
         self._tasks: dict[str, Record] = {}
         self._written: list[Record] | None = None
+
+    @cached_property
+    def _saved(self) -> dict[str, Record]:
+        return _saved_tasks(self._account, self._session_id)
 
     def wants(self, tool: str) -> bool:
         if self._written is not None:

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from baker.json_fields import Record, items, mapping, parse, string
 from baker.transcripts import AccountFolder, Reader
 from baker.transcripts.codex.history import History
-from baker.transcripts.codex.records import typed_text, unwrap
+from baker.transcripts.codex.records import typed_text, unwrap, without_wrappers
+from baker.transcripts.codex.replay import converse
 from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError, newest_first
 from baker.transcripts.jsonl import Tail, lines_forward
-from baker.transcripts.lookup import QUICK, THOROUGH, Lookup
+from baker.transcripts.lookup import GLANCE, QUICK, THOROUGH, Lookup
 from baker.transcripts.session import Session, todo_list
 from baker.transcripts.times import parse_time
 
 # In the units of `Tail`.
-_WORK = {QUICK: 5_000_000, THOROUGH: 34_000_000}
+_WORK = {GLANCE: 3_000_000, QUICK: 5_000_000, THOROUGH: 34_000_000}
 # Enough of a file's start to show its folder, and enough to find its first request.
 _GLANCE_BYTES = 1024
 _HEAD_BYTES = 2 * 1024 * 1024
@@ -66,7 +67,7 @@ def _load(lookup: Lookup, path: str) -> Session | None:
     meta = mapping(record, "payload")
     if record.get("type") != "session_meta" or not string(meta, "cwd"):
         raise UnreadableError
-    if _is_hidden(meta) or not lookup.is_ours(meta["cwd"]):
+    if _is_hidden(meta) or not lookup.owns(path, meta["cwd"]):
         return None
     session_id = string(meta, "id") or path.removesuffix(".jsonl")[-36:]
     session = lookup.new_session(session_id, meta["cwd"], path)
@@ -85,7 +86,7 @@ def _load(lookup: Lookup, path: str) -> Session | None:
                 session.first_request = request
                 break
     has_request = bool(session.first_request)
-    History(session, Tail(path, _WORK[lookup.depth])).read()
+    History(session, Tail(path, _WORK[lookup.depth])).read(only_ending=lookup.depth is GLANCE)
     # If something happened and yet no message can be read, the format has changed.
     something_happened = session.tokens or (has_more_lines and not has_known_records)
     if something_happened and not has_request and not session.messages:
@@ -118,6 +119,7 @@ def _interpret(event: Event) -> None:
             event.finish(reply)
         # It also notifies for the hidden thread that makes up a session's title.
         event.is_housekeeping = event.prompt.startswith("Generate a concise")
+    event.prompt = without_wrappers(event.prompt)
 
 
 READER = Reader(
@@ -126,4 +128,5 @@ READER = Reader(
     AccountFolder("~/.codex", "CODEX_HOME"),
     has_sent=_has_sent,
     interpret=_interpret,
+    converse=converse,
 )

@@ -11,6 +11,9 @@ from baker.transcripts.codex.ending import Ending
 from baker.transcripts.codex.plan import listed_plan, scripted_plan
 from baker.transcripts.codex.records import (
     AGENT_KINDS,
+    CALLS,
+    KIND,
+    KIND_REACH,
     PATCH_START,
     USER_KINDS,
     arguments_of,
@@ -29,9 +32,6 @@ from baker.transcripts.session import AGENT, Session
 from baker.transcripts.times import parse_time
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
-_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
-# A line's innermost type is near its start, and looking there is far cheaper than parsing it.
-_KIND, _HEAD = rb'"type": ?"(?!event_msg"|response_item"|item_completed")(\w+)"', 512
 _ALWAYS_WANTED = (b"UserMessage", b"user_message", b"thread_rolled_back", b"FileChange")
 _OUTPUTS = (b"function_call_output", b"custom_tool_call_output")
 
@@ -50,12 +50,14 @@ class History(BackwardDigest):
         # How long-running processes ended, which the call that started them does not say.
         self._exits: dict[str, tuple[int, str]] = {}
 
-    def read(self) -> None:
-        session, kind_of = self.session, re.compile(_KIND).search
+    def read(self, *, only_ending: bool = False) -> None:
+        session, kind_of = self.session, re.compile(KIND).search
         # Kinds of record that have nothing more to give.
         unwanted = set()
         for _, line in self.tail.lines():
-            match = kind_of(line, 0, _HEAD)
+            if only_ending and self._ending.settled:
+                break
+            match = kind_of(line, 0, KIND_REACH)
             if not match or (kind := match[1]) in unwanted:
                 continue
             if kind in _OUTPUTS:
@@ -74,11 +76,11 @@ class History(BackwardDigest):
         """Whether the line may hold something that is still missing."""
         session = self.session
         if kind.endswith(b"_call"):
-            if line.find(b'"name":"exec"', 0, _HEAD) >= 0:
+            if line.find(b'"name":"exec"', 0, KIND_REACH) >= 0:
                 return self._plan is None and line.find(b"update_plan") >= 0
             return (
                 self.wants_commands()
-                or line.find(b"apply_patch", 0, _HEAD) >= 0
+                or line.find(b"apply_patch", 0, KIND_REACH) >= 0
                 or (self._plan is None and line.find(b"update_plan") >= 0)
             )
         if kind in (b"AgentMessage", b"agent_message"):
@@ -98,6 +100,7 @@ class History(BackwardDigest):
             session.tokens = session.tokens or token_totals(body)
         elif kind == "turn_context":
             session.model = session.model or string(body, "model")
+            session.last_folder = session.last_folder or string(body, "cwd")
         elif kind == "thread_rolled_back":
             self._turns_to_skip += count(body, "num_turns")
             self._ever_rolled_back = True
@@ -125,7 +128,7 @@ class History(BackwardDigest):
             self._ran(command, integer(body, "exit_code"), string(body, "aggregated_output"))
         elif kind == "FileChange" and body.get("status", "completed") == "completed":
             self._edited_all(changed_files(body.get("changes")))
-        elif kind in _CALLS:
+        elif kind in CALLS:
             self._take_call(string(body, "name") or kind, body)
 
     def _take_call(self, tool: str, call: Record) -> None:
@@ -156,7 +159,7 @@ class History(BackwardDigest):
     def _outcome(self, call: Record) -> tuple[int | None, str, str]:
         mark = f'"{string(call, "call_id")}"'.encode(errors="replace")
         for line in reversed(self.held_results):
-            if line.find(mark, 0, _HEAD) >= 0:
+            if line.find(mark, 0, KIND_REACH) >= 0:
                 return call_outcome(unwrap(self.tail.parse(line))[1].get("output"))
         return None, "", ""
 

@@ -7,16 +7,32 @@ import re
 
 from baker.json_fields import Record, count, integer, mapping, mappings, parse, string
 from baker.transcripts.limits import is_limit
+from baker.transcripts.session import ANSWER, Entry
 from baker.transcripts.times import parse_time
 
 # Each in the new format, then in the old.
 USER_KINDS = ("UserMessage", "user_message")
 AGENT_KINDS = ("AgentMessage", "agent_message")
+CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+# A line's innermost type is near its start, and looking there is far cheaper than parsing it.
+KIND, KIND_REACH = rb'"type": ?"(?!event_msg"|response_item"|item_completed")(\w+)"', 512
 PATCH_START = "*** Begin Patch"
 _CLIENT_TEXT = (
     *("# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<skill>"),
     *("<user_shell_command>", "<turn_aborted>", "<hook_prompt", "<subagent_notification>"),
 )
+# The editor and the app put what they have open before the user's words, under such headings.
+_WRAPPERS = (
+    *("# Context from my IDE setup", "# Files mentioned by the user", "# In app browser:"),
+    *(
+        "# Files pasted by the user",
+        "# Selected text:",
+        "# Chrome tabs:",
+        "<in-app-browser-context",
+    ),
+)
+_REQUEST_HEADING = r"(?m)^## My request(?: for Codex)?:"
+_REPLY_TAG = "send_user_message_question_reply>"
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -49,9 +65,27 @@ def message_text(body: Record) -> str:
 def typed_text(kind: str, body: Record) -> str:
     """What the person typed, or "" for any other record."""
     text = message_text(body) if kind in USER_KINDS else ""
-    if text.startswith(("# Context from my IDE setup", "# Files mentioned by the user")):
-        return text.partition("## My request for Codex:")[2].strip() or text
-    return "" if text.startswith(_CLIENT_TEXT) else text
+    if replies := question_replies(text):
+        return "\n".join(answer for _, answer, _ in replies)
+    return "" if text.startswith(_CLIENT_TEXT) else without_wrappers(text)
+
+
+def without_wrappers(text: str) -> str:
+    if not text.startswith((*_WRAPPERS, "## My request")):
+        return text
+    # With nothing typed, the files that the user attached are all that the message says.
+    return re.split(_REQUEST_HEADING, text, maxsplit=1)[-1].strip() or text
+
+
+def question_replies(text: str) -> list[Entry]:
+    """The answers to questions that the agent asked without waiting. They come as a message."""
+    text = without_wrappers(text)
+    if not text.startswith(f"<{_REPLY_TAG}"):
+        return []
+    listed = text.removeprefix(f"<{_REPLY_TAG}").partition(f"</{_REPLY_TAG}")[0]
+    replies = mappings(parse(f'{{"replies": {listed}}}'), "replies")
+    answered = [reply for reply in replies if string(reply, "answer")]
+    return [(ANSWER, reply["answer"], string(reply, "question")) for reply in answered]
 
 
 def summary_text(body: Record) -> str:

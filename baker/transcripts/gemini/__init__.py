@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from baker.json_fields import Record, items, mapping, parse, string
 from baker.transcripts import AccountFolder, Reader, files
-from baker.transcripts.digest import Digest, digest_file, first_request
+from baker.transcripts.digest import Digest, converser, digest_file, first_request
 from baker.transcripts.event import Event
 from baker.transcripts.files import RECORD_LIMIT, UnreadableError
 from baker.transcripts.gemini.changes import skim
@@ -169,4 +169,5 @@ READER = Reader(
     AccountFolder("~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
     has_sent=_has_sent,
     interpret=_interpret,
+    converse=converser(replay, skim, (b'[{"functionResponse"',)),
 )

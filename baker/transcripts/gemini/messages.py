@@ -21,6 +21,8 @@ _INJECTED = (
     "I ran the following shell command:\n```",
     "This is the Gemini CLI. We are setting up the context",
 )
+# How the client wraps what the user typed in mid-turn.
+_STEERING = ("User steering update:\n<user_input>", "User hints:\n<user_input>")
 INLINED_FILES = "--- Content from referenced files ---"
 _SHELL_FOOTER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 
@@ -52,6 +54,8 @@ def replay(digest: Digest, records: list[Record]) -> None:
 
 def _typed_text(text: str) -> str:
     text = without_blocks(text, "session_context", "hook_context").partition(INLINED_FILES)[0]
+    if text.startswith(_STEERING):
+        text = text.partition("<user_input>")[2].rpartition("</user_input>")[0]
     return "" if text.startswith(_INJECTED) or text == "Please continue." else text
 
 
@@ -62,6 +66,9 @@ def _reply(digest: Digest, message: Record, text: str) -> None:
     calls = items(message, "toolCalls")
     for call in calls:
         name, succeeded = field(call, "name"), field(call, "status") == "success"
+        digest.conversation.call("", string(name), field(call, "args"))
+        if field(call, "status") in ("success", "error"):
+            digest.conversation.result("", _output(call), failed=not succeeded)
         if name == "run_shell_command":
             _command(digest, call)
         elif succeeded and name in ("write_file", "replace"):
@@ -75,14 +82,18 @@ def _reply(digest: Digest, message: Record, text: str) -> None:
         digest.finished()
 
 
-def _command(digest: Digest, call: object) -> None:
-    digest.command_call("", string(call, "args", "command"))
+def _output(call: object) -> str:
     responses = [field(part, "functionResponse") for part in items(call, "result")]
     # After a patch, each call of a batch holds the results of all.
     own = [response for response in responses if field(response, "id") == field(call, "id")]
     response = field(next(iter(own or responses), None), "response")
     output = (string(response, "output") or string(response, "error")).strip()
-    output = output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+    return output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+
+
+def _command(digest: Digest, call: object) -> None:
+    digest.command_call("", string(call, "args", "command"))
+    output = _output(call)
     footer: dict[str, str] = {}
     while True:
         rest, _, line = output.rpartition("\n")
