@@ -4,12 +4,19 @@ import time
 from contextlib import suppress
 
 import pexpect
+import psutil
 
 from conformance.workspace import TIMEOUT_SECONDS, end_process_group
 
 ESCAPE_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|.)")
 CURSOR_QUERY, CURSOR_REPORT = "\x1b[6n", "\x1b[1;1R"
 ENTER, DOWN = "\r", "\x1b[B"
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Terminal:
@@ -34,6 +41,17 @@ class Terminal:
         end_process_group(self._process.pid)
         self._process.close()
         print(" ".join(ESCAPE_SEQUENCE.sub(" ", self._output).split())[-3000:])
+
+    def processes(self):
+        """Those that the command has started and that still run, parents first."""
+        return list(filter(is_alive, psutil.Process(self._process.pid).children(recursive=True)))
+
+    def wait_for_exit(self):
+        """Returns the status."""
+        with suppress(pexpect.EOF):
+            self.wait_until(lambda: not self._process.isalive())
+        self._process.wait()
+        return self._process.exitstatus
 
     def is_open(self):
         self._pause()

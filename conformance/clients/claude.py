@@ -1,7 +1,9 @@
+import re
 import time
 
 from conformance.clients.client import Client
-from conformance.model.script import ToolCall, UsageLimit
+from conformance.model.script import Reply, ToolCall, UsageLimit
+from conformance.terminal import ENTER
 from conformance.workspace import write
 
 
@@ -43,3 +45,38 @@ class Claude(Client):
             "x-should-retry": "false",
         }
         return UsageLimit({"type": "error", "error": error}, headers)
+
+    def usage_headers(self, percent, reset):
+        return {
+            "anthropic-ratelimit-unified-status": "allowed",
+            "anthropic-ratelimit-unified-5h-utilization": percent / 100,
+            "anthropic-ratelimit-unified-5h-reset": reset,
+        }
+
+    def planning_steps(self, question, options, plan):
+        def write_plan(request):
+            path = re.search(r"/\S+/plans/[\w-]+\.md", request.text)[0]
+            return Reply(
+                "Writing it down.", ToolCall("Write", {"file_path": path, "content": plan})
+            )
+
+        choices = [{"label": option, "description": "One way."} for option in options]
+        asked = {
+            "header": "Tenants",
+            "question": question,
+            "options": choices,
+            "multiSelect": False,
+        }
+        return [
+            Reply("One question.", ToolCall("AskUserQuestion", {"questions": [asked]})),
+            write_plan,
+            Reply("Here it is.", ToolCall("ExitPlanMode", {})),
+        ]
+
+    def ask_for_plan(self, terminal, request):
+        terminal.wait_for_text("for agents")
+        terminal.press("/plan", ENTER, request, ENTER)
+
+    def approve_plan(self, terminal):
+        terminal.wait_for_text("Would you like to proceed?")
+        terminal.press(ENTER)

@@ -2,7 +2,7 @@ import json
 import time
 
 from conformance.clients.client import Client
-from conformance.model.script import ToolCall, UsageLimit
+from conformance.model.script import Reply, ToolCall, UsageLimit
 from conformance.terminal import DOWN, ENTER
 from conformance.workspace import write
 
@@ -55,12 +55,33 @@ class Codex(Client):
     def usage_limit(self):
         reset = int(time.time()) + 3 * 3600
         error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset}
-        headers = {
-            "x-codex-primary-used-percent": "100.0",
-            "x-codex-primary-window-minutes": "300",
+        # A ChatGPT plan sends this. Codex then records no window, and the time only in words.
+        headers = self.usage_headers(100, reset) | {"X-Codex-Active-Limit": "premium"}
+        return UsageLimit({"error": error}, headers)
+
+    def usage_headers(self, percent, reset):
+        return {
+            "x-codex-primary-used-percent": percent,
+            "x-codex-primary-window-minutes": 300,
             "x-codex-primary-reset-at": reset,
         }
-        return UsageLimit({"error": error}, headers)
+
+    def planning_steps(self, question, options, plan):
+        choices = [{"label": option, "description": "One way."} for option in options]
+        asked = {"id": "tenants", "header": "Tenants", "question": question, "options": choices}
+        return [
+            Reply("One question.", ToolCall("request_user_input", {"questions": [asked]})),
+            Reply(f"Here it is.\n\n<proposed_plan>\n{plan}\n</proposed_plan>"),
+        ]
+
+    def ask_for_plan(self, terminal, request):
+        self.answer_dialogs(terminal)
+        terminal.wait_for_text("Trusting hooks")
+        terminal.press("", "/plan", ENTER, request, ENTER)
+
+    def approve_plan(self, terminal):
+        terminal.wait_for_text("Implement this plan?")
+        terminal.press(ENTER)
 
 
 def _code_mode_call(tool, argument):

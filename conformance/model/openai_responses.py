@@ -35,12 +35,10 @@ def _items(reply):
         "phase": "commentary" if reply.call else "final_answer",
         "content": [{"type": "output_text", "text": reply.text}],
     }
-    if reply.call:
-        yield {
-            "type": "custom_tool_call",
-            "id": new_id("ctc"),
-            "call_id": new_id("call"),
-            "status": "completed",
-            "name": reply.call.name,
-            "input": reply.call.arguments,
-        }
+    if call := reply.call:
+        item = {"call_id": new_id("call"), "status": "completed", "name": call.name}
+        if isinstance(call.arguments, str):
+            yield item | {"type": "custom_tool_call", "id": new_id("ctc"), "input": call.arguments}
+        else:
+            arguments = json.dumps(call.arguments)
+            yield item | {"type": "function_call", "id": new_id("fc"), "arguments": arguments}

@@ -18,6 +18,8 @@ class ToolCall:
 class Reply:
     text: str
     call: ToolCall | None = None
+    # In which a vendor reports the account's usage.
+    headers: dict = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ class ScriptedModel:
             self.requests.append(request)
             if not self._steps:
                 return LAST_REPLY
-            return self._steps[0] if isinstance(self._steps[0], UsageLimit) else self._steps.pop(0)
+            step = self._steps[0] if isinstance(self._steps[0], UsageLimit) else self._steps.pop(0)
+            # A step that depends on what the client said is a function of the request.
+            return step(request) if callable(step) else step
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -82,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(429, "application/json", json.dumps(step.body), step.headers)
         else:
             events = "".join(f"{event}\n\n" for event in protocol.stream(step, body))
-            self._send(200, "text/event-stream", events)
+            self._send(200, "text/event-stream", events, step.headers)
 
     def do_GET(self):
         self._send(404, "application/json", "{}")
