@@ -10,6 +10,7 @@ from baker.continuity import brief_marks
 from baker.continuity.brief_room import TIGHTEST, Room, quote
 from baker.continuity.brief_task import progress, what_the_user_wants
 from baker.continuity.excerpt import one_line, shorten
+from baker.continuity.failure import is_check
 from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import short_id
 from baker.continuity.hot_note import HOT_NOTE, HotNote
@@ -208,7 +209,8 @@ def _next_step(handoff: Handoff) -> str:
         if task.plan and kinds[-1:] in ([], [PLAN]):
             step = "carry out what is left of the approved plan"
         return f"{step}, starting with the failing command" if task.failure else step
-    if task and task.failure:
+    # The agent saw it fail and still finished its turn, so it may have been meant to fail.
+    if task and task.failure and is_check(task.failure.command):
         return "take up the failing command"
     if task and any(status != COMPLETED for status, _ in task.todos):
         return "take up the first open to-do"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from baker.continuity.excerpt import shorten
-from baker.continuity.failure import is_check, standing_failure, still_stands
+from baker.continuity.failure import standing_failure, still_stands
 from baker.continuity.replies import users_part
 from baker.continuity.request import find_request
 from baker.continuity.stored_session import LIST_LENGTH
@@ -12,7 +12,6 @@ from baker.transcripts.session import (
     ANSWER,
     BRIEF,
     COMMAND_TEXT,
-    FINISHED,
     GAP,
     PLAN,
     PROPOSAL,
@@ -75,9 +74,6 @@ def task_of(session: Session, conversation: list[Entry], earlier: Task | None) -
     since = entries[spoke[-1] + 1 :] if spoke else entries
     pending = [entry for entry in since if entry[0] in (QUESTION, PROPOSAL)]
     failure = standing_failure(session.commands, session.commands_since_user)
-    # An agent that saw a command fail and finished its turn may have wanted it to fail.
-    if failure and session.ending == FINISHED and not is_check(failure[0]):
-        failure = None
     task = Task(
         request=request or session.first_request,
         said=said,

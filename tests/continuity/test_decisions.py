@@ -131,7 +131,7 @@ def test_a_failure_is_reported_while_it_stands(ready, claude, later, stands):
 def test_a_command_that_was_meant_to_fail_is_no_task(ready, claude):
     tried = records.shell("./app nonsense", 2, "unknown command")
     claude.write(records.user(REQUEST), *tried, records.agent("It now names the mistake."))
-    assert "failing command" not in ready.baker("handoff")
+    assert "failing" not in ready.baker("handoff").partition("## Your first move")[2]
 
 
 @pytest.mark.parametrize(
