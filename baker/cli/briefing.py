@@ -27,9 +27,7 @@ _FROM_A_FILE = (
 )
 
 
-def gather_here(
-    source: str | None, session_id: str | None, *, writes_record: bool = True
-) -> Handoff:
+def gather_here(source: str | None, session_id: str | None) -> Handoff:
     agent = agent_named(source).name if source else None
     root = require_root(Path.cwd())
     repository = RepositoryState(str(root))
@@ -40,7 +38,7 @@ def gather_here(
         from baker.continuity.catalogue import Catalogue
 
         found = search.completed(Catalogue(str(root), agent).named(session_id))
-    return gather(root, search, found, repository, writes_record=writes_record)
+    return gather(root, search, found, repository)
 
 
 def other_candidates(handoff: Handoff) -> list[dict[str, Any]]:

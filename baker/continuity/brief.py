@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from baker.agents import AGENTS
@@ -41,15 +41,19 @@ class Brief(NamedTuple):
     text: str
 
 
-def write_brief(handoff: Handoff, *, waits: bool = True) -> Brief:
-    """With `waits`, the next agent is told to state its plan and wait for the user's go-ahead."""
-    brief = _written(handoff, Room(0), waits)
-    if len(brief.text) < LENGTH_LIMIT:
-        return brief
+def write_brief(
+    handoff: Handoff, *, waits: bool = True, escape: Callable[[str], str] = str
+) -> Brief:
+    """With `waits`, the next agent is told to state its plan and wait for the user's go-ahead.
+
+    The text leaves room for what `escape` will add to it.
+    """
 
     def fits(tightness: int) -> bool:
-        return len(_written(handoff, Room(tightness), waits).text) < LENGTH_LIMIT
+        return len(escape(_written(handoff, Room(tightness), waits).text)) < LENGTH_LIMIT
 
+    if fits(0):
+        return _written(handoff, Room(0), waits)
     # No more is cut than has to be.
     return _written(handoff, Room(bisect_left(range(TIGHTEST), True, key=fits)), waits)
 

@@ -6,7 +6,7 @@ from baker.continuity import brief_marks
 from baker.continuity.brief_marks import LABELS, SUBJECT_LABELS
 from baker.continuity.brief_room import Room, quote
 from baker.continuity.excerpt import shorten
-from baker.continuity.replies import chosen_lines, refers_back
+from baker.continuity.replies import SHORT_REPLY, chosen_lines, refers_back
 from baker.continuity.task import Task
 from baker.transcripts.session import (
     ANSWER,
@@ -19,9 +19,6 @@ from baker.transcripts.session import (
     USER,
     Entry,
 )
-
-# A longer message stands by itself, so what came before it matters less.
-_SHORT_REPLY = 300
 
 
 def what_the_user_wants(task: Task, source: str, room: Room) -> Iterator[str]:
@@ -95,7 +92,7 @@ def _last_message(entry: Entry, is_unanswered: bool, room: Room) -> str:
     text = entry[1]
     label = brief_marks.LAST_MESSAGE_LABEL + (", which got no reply" if is_unanswered else "")
     message = f"{label}:\n{room.quote(text, 'last message', 'messages')}"
-    part = "question" if len(text) < _SHORT_REPLY else "context"
+    part = "question" if len(text) < SHORT_REPLY else "context"
     return _subject(entry, part, room) + message
 
 

@@ -10,6 +10,14 @@ _PROBES = (
     *("rg", "stat", "tail", "test", "type", "wc", "which"),
 )
 _CHECKS = ("test", "spec", "lint", "check", "build", "make", "mypy", "tsc", "vet", "phpunit", "tox")
+_FLAGS_THAT_RUN_NOTHING = (
+    "--collect-only",
+    "--dry-run",
+    "--help",
+    "--list",
+    "--no-run",
+    "--version",
+)
 # Work has moved on after this many more commands: once the user has spoken again, or, unless the
 # failure was a check's, in the same turn.
 _AFTER_A_MESSAGE, _IN_THE_SAME_TURN = 3, 8
@@ -32,13 +40,27 @@ def still_stands(line: str, later: list[Command], is_earlier_turn: bool) -> bool
         return False
     if not is_check(line) and len(later) >= _IN_THE_SAME_TURN:
         return False
-    passed = (_words(other) for other, exit_code, _ in later if exit_code == 0)
-    return not any(_settles(other, words, is_check(line)) for other in passed)
+    passed = (other for other, exit_code, _ in later if exit_code == 0 and _can_settle(other, line))
+    return not any(_settles(_words(other), words, is_check(line)) for other in passed)
 
 
 def is_check(line: str) -> bool:
     """Whether the command tests, lints or builds."""
     return any(name in word for word in _words(line)[:4] for name in _CHECKS)
+
+
+def _can_settle(passed: str, failed: str) -> bool:
+    """Not if it ran nothing, or ran in another folder."""
+    if set(passed.split()).difference(failed.split()).intersection(_FLAGS_THAT_RUN_NOTHING):
+        return False
+    folders = {_folder_name(passed), _folder_name(failed)}
+    return "" in folders or len(folders) == 1
+
+
+def _folder_name(line: str) -> str:
+    """Of the folder to which the command changes first, or "" if it does not."""
+    folder = line.partition("&&")[0].removeprefix("cd ") if line.startswith("cd ") else ""
+    return folder.strip(" \"'/").rpartition("/")[2]
 
 
 def _settles(passed: list[str], failed: list[str], was_check: bool) -> bool:

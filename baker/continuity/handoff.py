@@ -47,19 +47,12 @@ class Handoff(NamedTuple):
         return not (self.found or self.hot_note or self.saved_time)
 
 
-def gather(
-    root: Path,
-    search: Search,
-    found: Found | None,
-    repository: RepositoryState,
-    *,
-    writes_record: bool = True,
-) -> Handoff:
+def gather(root: Path, search: Search, found: Found | None, repository: RepositoryState) -> Handoff:
     """`found` is completed. Its record is written here, since the brief has to name that file."""
     worktree = _worktree_of(found.session, str(root)) if found else ""
     if worktree:
         repository = RepositoryState(worktree)
-    task = _task(found, str(root), search.skipped, writes_record) if found else None
+    task = _task(found, str(root), search.skipped) if found else None
     hot_note = read_hot_note(Path(worktree), search.skipped) if worktree else None
     hot_note = hot_note or read_hot_note(root, search.skipped)
     checkpoint = search.checkpoints[0] if search.checkpoints and not worktree else {}
@@ -81,7 +74,7 @@ def gather(
     )
 
 
-def _task(found: Found, root: str, skipped: list[str], writes_record: bool) -> Task:
+def _task(found: Found, root: str, skipped: list[str]) -> Task:
     conversation = conversation_of(found, root, skipped)
     log = HandoffLog(root)
     briefs = [(brief_id, text) for kind, text, brief_id in conversation if kind == BRIEF]
@@ -90,12 +83,11 @@ def _task(found: Found, root: str, skipped: list[str], writes_record: bool) -> T
     if not earlier and found.session.continues:
         earlier = Task(found.session.first_request, [])
     task = task_of(found.session, conversation, earlier)
-    if writes_record:
-        try:
-            write_record(root, found, conversation, earlier.record if earlier else "")
-        except OSError:
-            # Storing the brief fails in the same way, and says why.
-            return task
+    try:
+        write_record(root, found, conversation, earlier.record if earlier else "")
+    except OSError:
+        # Storing the brief fails in the same way, and says why.
+        return task
     return task._replace(record=record_name(found))
 
 

@@ -107,8 +107,9 @@ def _brief(root: str, event: Event, log: HandoffLog) -> str:
     if not found or not _is_due(found.session) or not log.claim(found.session):
         return ""
     handoff = gather(Path(root), search, found, RepositoryState(root))
-    brief = write_brief(handoff)
+    launch = AGENTS[event.agent].launch if event.agent in AGENTS else None
+    escape = launch.defuse if launch else str
+    brief = write_brief(handoff, escape=escape)
     log.save(brief.id, brief.text, handoff.task)
     log.note_receiver(event.session_id, brief.id)
-    launch = AGENTS[event.agent].launch if event.agent in AGENTS else None
-    return launch.defuse(brief.text) if launch else brief.text
+    return escape(brief.text)

@@ -1,4 +1,7 @@
-"""Whether the client of a session still runs. Each hook notes the process that started it."""
+"""Whether the client of a session still runs. Each hook notes the process that started it.
+
+psutil would do this, but importing it takes longer than a whole hook may.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +26,11 @@ def note_process(event: Event, *, is_start: bool = False) -> None:
         return
     state: Record = {"ended": True}
     if event.plain_name != "sessionend":
-        if os.name != "posix" or not (_HAS_PROC or is_start) or not (pid := _client()):
+        if not (_HAS_PROC or is_start):
             return
-        state = {"pid": pid, "started": _start_time(pid), "place": _place()}
+        # With no process to note, this still says that a session which had ended is open again.
+        pid = _client() if os.name == "posix" else 0
+        state = {"pid": pid, "started": _start_time(pid), "place": _place()} if pid else {}
     folder, name = machine_folder(_FOLDER), _file_name(event.session_id)
     if folder.read_state(name, _FORMAT) != {"format": _FORMAT, **state}:
         try:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-from baker.continuity.excerpt import shorten
 from baker.continuity.handoff_log import short_id
 from baker.continuity.search import CHECKPOINT, Found
 from baker.private_files import CHECKPOINTS, checkpoint_folder
@@ -29,6 +28,7 @@ _HEADINGS = {
     kinds.ERROR: "The request failed",
     kinds.NOTICE: "The client",
     kinds.STAND_IN: "The client, in place of a reply",
+    kinds.EARLIER: "The context was cleared. The conversation up to here is from",
     kinds.BRIEF: "The session was given this brief",
 }
 
@@ -64,7 +64,8 @@ def _parts(found: Found, entries: list[Entry], earlier_path: str) -> Iterator[st
     previous = ""
     for kind, text, about in entries:
         if kind == kinds.TOOL:
-            line = shorten(" ".join(text.split()), _TOOL_LINE_LENGTH)
+            line = " ".join(text.split())
+            line = f"{line[:_TOOL_LINE_LENGTH]} […]" if len(line) > _TOOL_LINE_LENGTH else line
             opening = "" if previous == kinds.TOOL else "\n"
             yield f"{opening}- {line} ({about})\n" if about else f"{opening}- {line}\n"
         elif kind in (kinds.GAP, kinds.STOP):

@@ -16,7 +16,8 @@ from baker.transcripts.session import (
     Entry,
 )
 
-_SHORT_REPLY = 200
+# A longer message stands by itself, so what came before it matters less.
+SHORT_REPLY = 250
 _NUMBER = r"(?<![\w./-])#?(\d{1,2})(?![\w/-]|\.\d)"
 # Words by which a short message leans on what the agent had just said.
 _REFERRING = (
@@ -42,7 +43,7 @@ def users_part(entries: list[Entry]) -> list[Entry]:
             is_needed = place == last or (not is_answered and _leans_on(text, "".join(heard[-1:])))
             about = _answered(heard, notice) if is_needed else ""
             # People send a message again after an error or an interruption.
-            if said and said[-1][:2] == (USER, text) and (is_answered or not refers_back(text)):
+            if said and said[-1][:2] == (USER, text) and (is_answered or len(text) > SHORT_REPLY):
                 about = said.pop()[2] or about
             said.append((USER, text, about))
             notice, is_answered = "", True
@@ -58,7 +59,7 @@ def users_part(entries: list[Entry]) -> list[Entry]:
 
 def refers_back(reply: str) -> bool:
     """Whether it means little without the message before, as "yes" and "do 1 and 3" do."""
-    return len(reply) < _SHORT_REPLY and bool(re.search(_REFERRING, reply))
+    return len(reply) < SHORT_REPLY and bool(re.search(_REFERRING, reply))
 
 
 def chosen_lines(message: str, reply: str) -> str:
@@ -69,10 +70,10 @@ def chosen_lines(message: str, reply: str) -> str:
 
 
 def _leans_on(reply: str, message: str) -> bool:
-    return refers_back(reply) or (len(reply) < _SHORT_REPLY and "?" in message[-300:])
+    return refers_back(reply) or (len(reply) < SHORT_REPLY and "?" in message[-300:])
 
 
 def _answered(heard: list[str], notice: str) -> str:
     """A list of choices is often followed by a line that only asks which."""
-    is_afterword = len(heard) > 1 and len(heard[-1]) < _SHORT_REPLY < len(heard[-2])
+    is_afterword = len(heard) > 1 and len(heard[-1]) < SHORT_REPLY < len(heard[-2])
     return "\n\n".join(filter(None, [*heard[-2 if is_afterword else -1 :], notice]))

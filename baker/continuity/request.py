@@ -13,12 +13,16 @@ _SMALL_TALK = (
 _LONGEST_SMALL_TALK = 60
 # A message that opens like this adds to the one before, and does not replace it.
 _ADDITION = r"(?i)(?:and|also|but|btw|oh|wait|plus|ps|don't|do not|never|only|continue|go on)\b"
+# So does a short one with such a word.
+_POINTING_BACK, _LONGEST_CORRECTION = r"(?i)\b(?:it|that|them|instead|not)\b", 100
 # A message that was broken off and is at least this long may still say something of use.
-_WORDS_WORTH_KEEPING = 8
+_WORDS_WORTH_KEEPING = 3
 _SAME_OPENING = 40
 
 
 def asks_something(text: str) -> bool:
+    if text.startswith(("/", "$")):
+        return True
     return len(text) > _LONGEST_SMALL_TALK or not re.fullmatch(_SMALL_TALK, text)
 
 
@@ -36,7 +40,7 @@ def find_request(entries: list[Entry]) -> tuple[int | None, list[str]]:
             continue
         if not _is_replaced(text, next_text, between):
             return place, broken_off
-        if len(text.split()) >= _WORDS_WORTH_KEEPING:
+        if len(text.split()) >= _WORDS_WORTH_KEEPING and not _open_alike(text, next_text):
             broken_off.append(text)
     return (places[-1] if places else None), broken_off
 
@@ -51,7 +55,13 @@ def _is_replaced(text: str, following: str, between: list[str]) -> bool:
     """The user stopped the agent before it had done anything, and then asked afresh."""
     if STOP not in between or not asks_something(following) or re.match(_ADDITION, following):
         return False
-    if text[:_SAME_OPENING] == following[:_SAME_OPENING]:
+    if _open_alike(text, following):
         return True
+    if len(following) < _LONGEST_CORRECTION and re.search(_POINTING_BACK, following):
+        return False
     is_as_full = 2 * len(following) >= len(text)
     return is_as_full and TOOL not in between and between.count(AGENT) <= 1
+
+
+def _open_alike(text: str, other: str) -> bool:
+    return text[:_SAME_OPENING] == other[:_SAME_OPENING]

@@ -19,6 +19,7 @@ from baker.transcripts.session import (
     REFUSAL,
     STOP,
     SUMMARY,
+    TOOL,
     USER,
     Entry,
     Session,
@@ -72,7 +73,9 @@ def task_of(session: Session, conversation: list[Entry], earlier: Task | None) -
     said, left_out = _bounded([*((STOP, text, "") for text in broken_off), *users_part(rest)])
     spoke = [n for n, entry in enumerate(entries) if entry[0] in (USER, ANSWER, PLAN, REFUSAL)]
     since = entries[spoke[-1] + 1 :] if spoke else entries
-    pending = [entry for entry in since if entry[0] in (QUESTION, PROPOSAL)]
+    # An agent that went on to call a tool is no longer waiting.
+    steps = [entry for entry in since if entry[0] in (QUESTION, PROPOSAL, TOOL)]
+    pending = steps[-1] if steps and steps[-1][0] != TOOL else None
     failure = standing_failure(session.commands, session.commands_since_user)
     task = Task(
         request=request or session.first_request,
@@ -86,7 +89,7 @@ def task_of(session: Session, conversation: list[Entry], earlier: Task | None) -
         files=session.files,
         failure=Failure(failure[0], failure[1] or 1, failure[2]) if failure else None,
         replies=_last(since, AGENT, _REPLIES_KEPT),
-        pending=_short(pending[-1]) if pending else None,
+        pending=_short(pending) if pending else None,
     )
     return _on_top_of(earlier, task, session) if earlier else task
 

@@ -5,17 +5,16 @@ import re
 from contextlib import suppress
 from glob import escape, glob
 
-from baker.json_fields import parse, string
 from baker.transcripts import read_session
 from baker.transcripts.files import newest_first
 from baker.transcripts.jsonl import lines_forward
+from baker.transcripts.lookup import CWD_FIELD, folder_in
 from baker.transcripts.session import Session
 from baker.transcripts.usage import meter_for
 
 # The very latest may be a subagent's, or one in which nothing has been said yet.
 _TRANSCRIPTS_READ = 5
 _HEAD_BYTES = 2 * 1024 * 1024
-_FOLDER_FIELD = rb'"cwd": ?"[^"\\]*(?:\\.[^"\\]*)*"'
 
 
 def latest_transcripts(agent: str, account: str) -> list[str]:
@@ -29,8 +28,8 @@ def session_in(agent: str, account: str, transcript: str) -> Session | None:
     """Read quickly, in whichever folder it ran."""
     with suppress(OSError, ValueError):
         for line in lines_forward(transcript, _HEAD_BYTES):
-            if field := re.search(_FOLDER_FIELD, line):
-                folder = os.path.realpath(string(parse(b"{%b}" % field[0]), "cwd"))
+            if field := re.search(CWD_FIELD, line):
+                folder = os.path.realpath(folder_in(field[0]))
                 session = read_session(agent, account, folder, "", transcript)
                 return session if session and session.has_conversation else None
     return None

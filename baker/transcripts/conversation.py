@@ -9,6 +9,7 @@ from baker.transcripts import decisions
 from baker.transcripts.files import first_bytes
 from baker.transcripts.session import (
     AGENT,
+    EARLIER,
     PLAN,
     PROPOSAL,
     QUESTION,
@@ -47,6 +48,7 @@ class Conversation:
         proposal, self._proposal = self._proposal, ""
         if carried := decisions.plan_in_prompt(text):
             lead_in, plan, remark = carried
+            self.add(EARLIER, decisions.earlier_transcript(text))
             self.add(PLAN, plan, lead_in)
             self.add(USER, remark)
             return
@@ -71,7 +73,7 @@ class Conversation:
     def call(self, call: str, tool: str, arguments: object) -> None:
         self._calls[call] = len(self.entries)
         role = decisions.role_of(tool)
-        self.add(TOOL, tool if role else f"{tool} {_subject(arguments)[:_SUBJECT_LENGTH]}")
+        self.add(TOOL, tool if role else f"{tool} {_opening(_subject(arguments))}")
         if role == decisions.ASKS:
             self.add(QUESTION, decisions.questions_asked(arguments))
         elif role:
@@ -84,7 +86,7 @@ class Conversation:
         role, arguments = self.awaiting_user.pop(call, ("", None))
         place = self._calls.pop(call, len(self.entries))
         line = self.entries[place][1] if place < len(self.entries) else ""
-        is_refused = (failed or bool(role)) and decisions.is_refusal(output)
+        is_refused = (failed or bool(role)) and decisions.is_refusal(output, role)
         if line and (failed or is_refused):
             self.entries[place] = (TOOL, line, "refused" if is_refused else "failed")
         if role == decisions.ASKS:
@@ -103,8 +105,9 @@ class Conversation:
         self._calls, self.awaiting_user, self._proposal = {}, {}, ""
 
     def _refused(self, role: str, call: str, feedback: str) -> None:
-        if role and feedback:
+        if role:
             self._proposal = ""
+        if role and feedback:
             subject = "its question" if role == decisions.ASKS else "a plan"
             self.entries.append((REFUSAL, feedback, subject))
         elif not role and (call or feedback):
@@ -140,4 +143,11 @@ def _subject(arguments: object) -> str:
         if key in arguments:
             return string(arguments, key) or " ".join(map(string, items(arguments, key)))
     short = {key: value for key, value in mapping(arguments).items() if isinstance(value, str)}
-    return " ".join(f"{key}={value[:_SUBJECT_LENGTH]}" for key, value in short.items())
+    return " ".join(f"{key}={_opening(value)}" for key, value in short.items())
+
+
+def _opening(text: str) -> str:
+    """It ends between words, since half a secret would not be recognised."""
+    if len(text) <= _SUBJECT_LENGTH:
+        return text
+    return "".join(text[:_SUBJECT_LENGTH].rsplit(maxsplit=1)[:-1]) + " […]"

@@ -24,10 +24,15 @@ ASKS, SEEKS_APPROVAL, PROPOSES = "asks", "seeks approval", "proposes"
 _ANSWER_OPENINGS = ("User selected:", "User responded:", "User answered:", "User wrote:")
 _STATED_ANSWER = r'(?s)"(.+?)"="(.*?)"(?=, "|\.(?: |$)| selected preview| user notes|$)'
 _LISTED_ANSWER = r'(?m)^\s*- "(.+)"\n\s*Answer: (.+)'
+# A server's error may say "User rejected" too, so of other tools only a client's sentence counts.
 _REFUSAL_OPENINGS = (
-    *("The user doesn't want to", "The user rejected", "User rejected", "Plan rejected"),
-    *("Permission for this tool use was denied", "Plan not approved", "Plan was not approved"),
-    *("The user denied", "User denied"),
+    *("The user doesn't want to proceed", "The user doesn't want to take this action"),
+    *("Permission for this tool use was denied", "The user rejected this tool call"),
+    *("The user rejected permission to use this specific tool call", "User denied execution."),
+)
+_DIALOG_REFUSAL_OPENINGS = (
+    *("The user rejected", "User rejected", "The user denied", "User denied"),
+    *("Plan rejected", "Plan not approved", "Plan was not approved"),
 )
 _BEFORE_FEEDBACK = r"(?i)the user said:|feedback:|reason:"
 _AFTER_FEEDBACK = (
@@ -93,7 +98,9 @@ def answers_given(arguments: object, output: str, details: object) -> list[Entry
     return answers
 
 
-def is_refusal(error: str) -> bool:
+def is_refusal(error: str, role: str) -> bool:
+    if role and error.startswith(_DIALOG_REFUSAL_OPENINGS):
+        return True
     first_line = error[:200].partition("\n")[0]
     return error.startswith(_REFUSAL_OPENINGS) or (
         first_line.startswith('Tool "') and "the user rejected" in first_line
@@ -129,6 +136,12 @@ def plan_in_prompt(prompt: str) -> tuple[str, str, str] | None:
             rest, _, remark = rest.partition(_PLAN_REMARK)
             return opening if is_kept else "", rest.partition(_AFTER_PLAN)[0], remark
     return None
+
+
+def earlier_transcript(prompt: str) -> str:
+    """For a plan that was approved with a cleared context: the name of the file before, or ""."""
+    found = re.search(r"[/\\]([\w-]+\.jsonl)", prompt.partition(_AFTER_PLAN)[2].partition("\n")[0])
+    return found[1] if found else ""
 
 
 def is_go_ahead(reply: str) -> bool:

@@ -24,6 +24,7 @@ from baker.transcripts.session import (
     USER,
     Entry,
     Session,
+    command_run,
     last_messages,
     todo_list,
 )
@@ -111,7 +112,8 @@ class Digest:
             self.edited(path)
         if (place := self._commands.pop(call, None)) is not None:
             commands = self.session.commands
-            commands[place] = (commands[place][0], code, output.rstrip() if failed or code else "")
+            output = output.rstrip() if failed or code is not None else ""
+            commands[place] = command_run(commands[place][0], code, output)
 
     def working(self) -> None:
         self._end(INTERRUPTED)

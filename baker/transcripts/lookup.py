@@ -11,7 +11,7 @@ from baker.transcripts.files import UnreadableError, first_bytes, last_bytes, mo
 from baker.transcripts.session import Session, is_inside
 from baker.transcripts.worktrees import other_checkouts
 
-_CWD_FIELD = rb'"cwd": ?"[^"\\]*(?:\\.[^"\\]*)*"'
+CWD_FIELD = rb'"cwd": ?"[^"\\]*(?:\\.[^"\\]*)*"'
 # How far from a transcript's end its last folder is looked for.
 _LAST_FOLDER_BYTES = 64 * 1024
 
@@ -83,18 +83,18 @@ class Lookup:
 
     def _ends_here(self, path: str) -> bool:
         data = last_bytes(path, _LAST_FOLDER_BYTES)
-        match = re.compile(_CWD_FIELD).match(data, max(data.rfind(b'"cwd":'), 0))
-        return bool(match and self.is_ours(_folder_in(match[0]).removeprefix("file://")))
+        match = re.compile(CWD_FIELD).match(data, max(data.rfind(b'"cwd":'), 0))
+        return bool(match and self.is_ours(folder_in(match[0]).removeprefix("file://")))
 
     def without_other_projects(self, paths: Iterable[str], size: int) -> Iterator[str]:
         """Drop each file whose first `size` bytes give another project's folder as `cwd`."""
-        find_field = re.compile(_CWD_FIELD).search
+        find_field = re.compile(CWD_FIELD).search
         is_kept: dict[bytes, bool] = {}
         for path in filter(self._is_recent, paths):
             match = find_field(first_bytes(path, size))
             cwd_field = match[0] if match else b""
             if cwd_field not in is_kept:
-                folder = _folder_in(cwd_field)
+                folder = folder_in(cwd_field)
                 is_kept[cwd_field] = (
                     not folder or self.is_ours(folder) or self._is_next_door(folder)
                 )
@@ -167,7 +167,7 @@ def _require_inside(path: str, folder: str) -> None:
         raise UnreadableError(f"a link that leads out of {folder}")
 
 
-def _folder_in(cwd_field: bytes) -> str:
+def folder_in(cwd_field: bytes) -> str:
     return string(parse(b"{%b}" % cwd_field), "cwd")
 
 

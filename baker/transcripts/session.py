@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 from baker.json_fields import string
@@ -23,6 +24,8 @@ SUMMARY, STOP, ERROR, NOTICE = "summary", "stop", "error", "notice"
 STAND_IN = "stand-in"
 # From baker: a part that was not read, and a brief that the session was given.
 GAP, BRIEF = "gap", "brief"
+# The name of the transcript in which the plan that follows was made.
+EARLIER = "earlier transcript"
 # How a session ended. INTERRUPTED is any stop in mid-turn: Esc, an error, a kill, or still running.
 FINISHED, INTERRUPTED, LIMIT = "finished", "interrupted", "limit"
 PENDING, IN_PROGRESS, COMPLETED = "pending", "in_progress", "completed"
@@ -30,6 +33,7 @@ PENDING, IN_PROGRESS, COMPLETED = "pending", "in_progress", "completed"
 MESSAGES_KEPT = {USER: 20, AGENT: 6}
 COMMANDS_KEPT = 20
 
+_FAILURE_WORDS = r"\b(?:FAIL|FAILED|ERROR)\b|(?m:^error\b)|\b[1-9]\d* (?:failed|failing|errors?)\b"
 _TODO_STATES = {"in_progress": IN_PROGRESS, "completed": COMPLETED, "done": COMPLETED}
 _DROPPED_TODO_STATES = ("cancelled", "deleted")
 
@@ -92,6 +96,15 @@ def todo_list(entries: Iterable[object], text_key: str) -> list[tuple[str, str]]
         for entry in entries
         if (text := string(entry, text_key)) and string(entry, "status") not in _DROPPED_TODO_STATES
     ]
+
+
+def command_run(line: str, code: int | None, output: str) -> tuple[str, int | None, str]:
+    """An entry of `Session.commands`. Only a command that did not succeed keeps its output."""
+    if code != 0:
+        return line, code, output
+    # A pipe gives the code of its last program, such as tail, and so hides a failure.
+    is_in_doubt = "|" in line and re.search(_FAILURE_WORDS, output[-2000:])
+    return line, None if is_in_doubt else 0, ""
 
 
 def last_messages(messages: list[tuple[str, str]], counts: dict[str, int]) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from baker.transcripts import Converse, reader_for
 from baker.transcripts.files import open_regular
 from baker.transcripts.jsonl import lines_between
 from baker.transcripts.lookup import WHOLE, Lookup
-from baker.transcripts.session import GAP, Entry, Session
+from baker.transcripts.session import EARLIER, GAP, Entry, Session
 
 _MEGABYTE = 1024 * 1024
 # Of a transcript too long to read whole: its two ends, and how much of the part between them is
@@ -27,7 +27,7 @@ def whole_conversation(session: Session, root: str) -> list[Entry]:
         return _read_again(session, root)
     path, size = session.path, os.path.getsize(session.path)
     if size <= WHOLE.in_full:
-        return converse(session, lines_between(path, 0, size), True)
+        return _with_earlier(session, converse, path, WHOLE.in_full)
     end = size - _END
     middle = max(_START, end - _SEARCHED)
     found = "all of" if middle == _START else f"the last {_SEARCHED // _MEGABYTE} MB of"
@@ -42,6 +42,22 @@ def whole_conversation(session: Session, root: str) -> list[Entry]:
         (GAP, "From here on the conversation is whole again.", ""),
         *converse(session, lines_between(path, end, size), True),
     ]
+
+
+def _with_earlier(session: Session, converse: Converse, path: str, room: int) -> list[Entry]:
+    """One transcript, after those that led to it through a plan. They share `room` bytes."""
+    size = os.path.getsize(path)
+    entries = converse(session, lines_between(path, 0, size), True)
+    if not entries or entries[0][0] != EARLIER:
+        return entries
+    earlier = os.path.join(os.path.dirname(path), entries[0][1])
+    if earlier == path or os.path.islink(earlier) or not os.path.isfile(earlier):
+        return entries
+    # Each costs at least a megabyte, so that a circle of them ends.
+    room -= max(size, _MEGABYTE)
+    if os.path.getsize(earlier) > room:
+        return [(GAP, f"The conversation that led to the plan is in {earlier}.", ""), *entries]
+    return _with_earlier(session, converse, earlier, room) + entries
 
 
 def opening_of(session: Session) -> list[Entry]:

@@ -46,9 +46,10 @@ def test_pick_up_is_silent_after_a_finished_turn(ready, claude):
 
 
 def test_pick_up_keeps_gemini_from_inlining_a_file(ready, claude, home):
-    claude.write(records.user("Update @prices.txt"), time=time.time() - 20 * MINUTE)
+    claude.write(records.user("Update @prices.txt " * 900), time=time.time() - 20 * MINUTE)
     output = pick_up(ready, transcript_path=str(home / ".gemini/tmp/app/chats/session-1.jsonl"))
-    assert "\\@prices.txt" in json.loads(output)["hookSpecificOutput"]["additionalContext"]
+    brief = json.loads(output)["hookSpecificOutput"]["additionalContext"]
+    assert "\\@prices.txt" in brief and len(brief) < 9000
 
 
 @pytest.mark.parametrize(("age", "is_given"), [(1, True), (6 * DAY, True), (8 * DAY, False)])

@@ -92,6 +92,12 @@ def test_later_work_is_no_aside(ready, claude):
     assert ready.baker_json("handoff")["task"]["request"] == "Fix the typo"
 
 
+def test_a_session_with_an_approved_plan_is_no_aside(ready, claude):
+    hit_limit(claude)
+    claude.write(records.user("Plan it"), *records.approved("# A plan"), name="b", time=time.time())
+    assert ready.baker_json("handoff")["task"]["plan"] == "# A plan"
+
+
 def test_a_session_that_moved_keeps_its_request_and_shows_that_worktree(ready, claude, worktree):
     first, *rest = work(claude)
     claude.write(first, *(record | {"cwd": str(worktree.root)} for record in rest))

@@ -20,7 +20,7 @@ from baker.transcripts.claude.records import (
 )
 from baker.transcripts.claude.tasks import Todos
 from baker.transcripts.jsonl import Tail
-from baker.transcripts.session import AGENT, FINISHED, INTERRUPTED, USER, Session
+from baker.transcripts.session import AGENT, FINISHED, INTERRUPTED, USER, Session, command_run
 from baker.transcripts.times import parse_time
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -168,8 +168,8 @@ class History(BackwardDigest):
                 code, output = command_outcome(result)
                 running = arguments.get("run_in_background") or details.get("backgroundTaskId")
                 if code == 0 and (running or details.get("interrupted")):
-                    code = None
-                self.session.commands.append((command, code, output))
+                    code, output = None, ""
+                self.session.commands.append(command_run(command, code, output))
         elif tool in _EDIT_TOOLS:
             path = string(arguments.get("file_path") or arguments.get("notebook_path"))
             if path and path not in self.files:

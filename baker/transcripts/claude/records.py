@@ -120,10 +120,10 @@ def summary_text(record: Record) -> str:
 
 
 def command_outcome(result: Record) -> tuple[int | None, str]:
-    """The exit code of a shell call, and its output when it failed."""
-    if not result.get("is_error"):
-        return (0 if result else None), ""
+    """The exit code of a shell call, and its output."""
     text = "\n".join(texts(result.get("content")))
+    if not result.get("is_error"):
+        return (0 if result else None), text
     if match := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\n?", text):
         return int(match[1]), text[match.end() :]
     return None, "" if text.startswith((REFUSAL, INTERRUPTION)) else text

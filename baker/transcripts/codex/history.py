@@ -28,7 +28,7 @@ from baker.transcripts.codex.records import (
     unwrap,
 )
 from baker.transcripts.jsonl import Tail
-from baker.transcripts.session import AGENT, Session
+from baker.transcripts.session import AGENT, Session, command_run
 from baker.transcripts.times import parse_time
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
@@ -172,7 +172,7 @@ class History(BackwardDigest):
 
     def _ran(self, command: str, code: int | None, output: str) -> None:
         if command and self.wants_commands():
-            self.session.commands.append((command, code, output if code else ""))
+            self.session.commands.append(command_run(command, code, "" if code is None else output))
 
     def _edited_all(self, paths: list[str]) -> None:
         for path in reversed(paths):
