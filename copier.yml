@@ -124,6 +124,10 @@ _exclude:
   - |
     {% if not oven %}/WORKFLOW.md{% endif %}
     {% if not oven %}/.agents/skills/work-ticket{% endif %}
+    {% if no_memory %}/memory{% endif %}
+    {% for skill in ["consolidate", "ingest", "memory-note", "session-close"] if no_memory %}
+    /.agents/skills/{{ skill }}
+    {% endfor %}
 
 _message_after_copy: |
   {{ name }} is ready for coding agents. Put your own instructions under "Project notes" in AGENTS.md.

@@ -13,6 +13,7 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "django":
       version: 1
@@ -25,7 +26,20 @@ recipe_index:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "django-migration/SKILL.md", "src": "recipes/django/skills/django-migration/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "python-dependency/SKILL.md", "src": "recipes/python/skills/python-dependency/SKILL.md"}
+        - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
+    "dotnet":
+      version: 1
+      block: "recipes/dotnet/agents.md"
+      gitignore: ["obj/", "**/bin/Debug/", "**/bin/Release/"]
+      facts: {}
+      servers: []
+      copies: []
+      skills:
+        - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
+        - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "go":
       version: 1
@@ -38,6 +52,19 @@ recipe_index:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "go-test/SKILL.md", "src": "recipes/go/skills/go-test/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
+        - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
+    "java":
+      version: 1
+      block: "recipes/java/agents.md"
+      gitignore: ["/target/", ".gradle/"]
+      facts: {}
+      servers: []
+      copies: []
+      skills:
+        - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
+        - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "laravel":
       version: 1
@@ -50,6 +77,7 @@ recipe_index:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
         - {"name": "laravel-migration/SKILL.md", "src": "recipes/laravel/skills/laravel-migration/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "nextjs":
       version: 1
@@ -61,6 +89,7 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "nextjs-route/SKILL.md", "src": "recipes/nextjs/skills/nextjs-route/SKILL.md"}
         - {"name": "node-dependency/SKILL.md", "src": "recipes/node/skills/node-dependency/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
@@ -74,6 +103,7 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "node-dependency/SKILL.md", "src": "recipes/node/skills/node-dependency/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "python":
@@ -86,6 +116,7 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "python-dependency/SKILL.md", "src": "recipes/python/skills/python-dependency/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "rails":
@@ -98,6 +129,7 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "rails-migration/SKILL.md", "src": "recipes/rails/skills/rails-migration/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}
     "rust":
@@ -110,5 +142,6 @@ recipe_index:
       skills:
         - {"name": "consolidate/SKILL.md", "src": "template/.agents/skills/consolidate/SKILL.md"}
         - {"name": "ingest/SKILL.md", "src": "template/.agents/skills/ingest/SKILL.md"}
+        - {"name": "memory-note/SKILL.md", "src": "template/.agents/skills/memory-note/SKILL.md"}
         - {"name": "rust-dependency/SKILL.md", "src": "recipes/rust/skills/rust-dependency/SKILL.md"}
         - {"name": "session-close/SKILL.md", "src": "template/.agents/skills/session-close/SKILL.md"}

@@ -39,7 +39,7 @@ def test_new_sets_everything_up_and_builds_without_a_key(outside, graphify):
     assert project.toml("baker.toml")["graph"] == {"engine": "graphify"}
     assert graphify() == ["update . --force key="]
     assert ".baker/graph/graph.json" in project.git("check-ignore", ".baker/graph/graph.json")
-    assert "query the code graph before you grep" in project.block("core")
+    assert "Query the code graph before you grep" in project.block("core")
     for path in (".mcp.json", ".codex/config.toml", ".gemini/settings.json", "opencode.json"):
         assert "graphify-mcp" in project.read(path)
     assert os.access(project / HOOK, os.X_OK)

@@ -55,6 +55,11 @@ PROJECTS = {
     ),
     "go": ({"go.mod": "module app\n\ngo 1.26\n"}, "go test ./..."),
     "rust": ({"Cargo.toml": '[package]\nname = "app"\nedition = "2024"\n'}, "cargo test"),
+    "java": ({"pom.xml": "<project><artifactId>app</artifactId></project>\n"}, "mvn test"),
+    "dotnet": (
+        {"app.csproj": '<Project Sdk="Microsoft.NET.Sdk"><PackageReference Include="xunit" />'},
+        "dotnet test",
+    ),
 }
 SKILL = "---\nname: ship\ndescription: Use to ship a release.\n---\n\nTag it.\n"
 

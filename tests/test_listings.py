@@ -38,7 +38,7 @@ def test_a_broken_registry_is_kept_and_stops_nothing(project, home):
     assert (home / ".baker/projects.toml").read_text() == "[[project"
 
 
-BUILT_IN = "django generic go laravel nextjs node python rails rust"
+BUILT_IN = "django dotnet generic go java laravel nextjs node python rails rust"
 
 
 def test_recipes_are_listed_in_lookup_order(project, team):

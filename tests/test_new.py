@@ -22,7 +22,8 @@ def test_a_bare_project_has_everything_and_is_in_sync(outside):
     outside.baker("new", "app", "--bare")
     app = Project(outside / "app")
     app.commit()
-    skills = [f"skills/{name}/SKILL.md" for name in ("consolidate", "ingest", "session-close")]
+    names = ("consolidate", "ingest", "memory-note", "session-close")
+    skills = [f"skills/{name}/SKILL.md" for name in names]
     folders = ("decisions", "knowledge", "lessons", "log")
     assert set(app.git("ls-files").split()) == {
         *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "baker.toml", ".baker/lock.toml"),

@@ -1,4 +1,4 @@
-"""The recipes for Django, Node.js, Next.js, Go, Rust and Rails."""
+"""The recipes for Django, Node.js, Next.js, Go, Rust, Rails, Java and .NET."""
 
 import re
 
@@ -14,8 +14,8 @@ PROJECTS = {
             "api/pyproject.toml": '[project]\ndependencies = ["django>=5.2","djangorestframework"]',
             "api/manage.py": "",
         },
-        ["Django 5.2", "Workspaces: `api/`", "`uv run python api/manage.py test`", "serializers"],
-        ["pytest"],
+        ["Django 5.2", "`uv run python api/manage.py test`", "django-migration"],
+        ["pytest", "Workspaces"],
     ),
     "django without manage.py": (
         {
@@ -23,7 +23,7 @@ PROJECTS = {
             "requirements.txt": "-r requirements/base.txt",
         },
         ["Django 6.1\n", "Django's test runner"],
-        ["manage.py", "serializers"],
+        ["manage.py"],
     ),
     "pnpm workspace": (
         {
@@ -34,8 +34,8 @@ PROJECTS = {
             "package-lock.json": "",
             ".nvmrc": "v22.18.0",
         },
-        ["Node.js 22.18\n", "pnpm 11.1\n", "Workspaces: `apps/web/`\n", "Vitest in `apps/web/`\n"],
-        ["run test", "run build", "npm install\n", "TypeScript"],
+        ["Node.js 22.18\n", "pnpm 11.1\n", "Vitest (in `apps/web/`)\n"],
+        ["Workspaces", "run test", "run build", "npm install\n", "TypeScript"],
     ),
     "npm's placeholder test": (
         {
@@ -66,7 +66,7 @@ PROJECTS = {
             "api/go.mod": "module api\n",
             "cli/go.mod": "module cli\n",
         },
-        ["Go 1.26\n", "`api/`, `cli/`", "`go test ./api/... ./cli/...`"],
+        ["Go 1.26\n", "`go test ./api/... ./cli/...`"],
         ["testify", "golangci"],
     ),
     "go with a linter": (
@@ -86,8 +86,8 @@ PROJECTS = {
             "crates/api/Cargo.toml": '[dependencies]\naxum = "0.8"\ntokio.workspace = true\n',
             "rust-toolchain.toml": '[toolchain]\nchannel = "stable"\n',
         },
-        ["Rust 1.85 or later, edition 2024", "`crates/api/`", "axum", "test --workspace", "await"],
-        ["cargo run", "insta"],
+        ["Rust 1.85 or later, edition 2024", "axum", "test --workspace"],
+        ["cargo run", "insta", "crates/api"],
     ),
     "rails": (
         {
@@ -99,6 +99,93 @@ PROJECTS = {
         },
         ["Rails 8.1\n", "Ruby 3.4\n", "Minitest", "`bin/rails test`", "SQLite"],
         ["rspec", "rubocop", "bin/dev"],
+    ),
+    "spring boot with maven's wrapper": (
+        {
+            "pom.xml": "<project>\n<parent><artifactId>spring-boot-starter-parent</artifactId>\n"
+            "<version>3.4.1</version></parent>\n<java.version>21</java.version>\n"
+            "<!-- <artifactId>spotless-maven-plugin</artifactId> -->\n"
+            "<artifactId>spring-boot-starter-test</artifactId>\n"
+            "<artifactId>spring-boot-maven-plugin</artifactId></project>\n",
+            "mvnw": "",
+        },
+        ["Spring Boot 3.4\n", "Java 21\n", "JUnit", "`./mvnw test`", "`./mvnw spring-boot:run`"],
+        ["spotless", "radle"],
+    ),
+    "maven modules": (
+        {
+            "pom.xml": "<project><modules><module>core</module></modules>\n"
+            "<maven.compiler.source>1.8</maven.compiler.source></project>\n",
+            "core/pom.xml": "<project><artifactId>testng</artifactId></project>\n",
+        },
+        ["Java 8\n", "TestNG", "`mvn test`\n", "`mvn verify`"],
+        ["Spring", "-Dtest"],
+    ),
+    "kotlin with gradle, beside a script's requirements": (
+        {
+            "settings.gradle.kts": 'rootProject.name = "shop"\n',
+            "build.gradle.kts": 'plugins {\n  kotlin("jvm") version "2.1.0"\n'
+            '  // id("org.springframework.boot") version "3.4.1"\n}\nkotlin { jvmToolchain(17) }\n',
+            "gradlew": "",
+            "src/main/kotlin/com/example/App.kt": "",
+            "requirements.txt": "mkdocs\n",
+        },
+        ["Kotlin, for Java 17\n", "`./gradlew test`, with `--tests NAME`", "`./gradlew check`"],
+        ["Spring", "mvn", "Python"],
+    ),
+    "a .NET solution": (
+        {
+            "Shop.sln": "",
+            "global.json": '{\n  // Pinned.\n  "sdk": {"version": "9.0.100"}\n}\n',
+            "Api/Api.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web"></Project>\n',
+            "Tests/Tests.csproj": '<PackageReference Include="xunit" Version="2.9.2" />\n',
+        },
+        ["ASP.NET Core (in `Api/`)", "C#", "SDK 9\n", "xUnit", "`dotnet build`", "`dotnet test`"],
+        ["dotnet run"],
+    ),
+    "two .NET solutions": (
+        {"My Shop.sln": "", "My Shop.Mobile.sln": "", "Core/Core.fsproj": "<Project Sdk=''/>"},
+        ["F#", "`dotnet build 'My Shop.sln'`"],
+        ["dotnet test", "dotnet format"],
+    ),
+    "the old .NET Framework": (
+        {"App.csproj": "<TargetFrameworkVersion>v4.8</TargetFrameworkVersion>\n"},
+        ["built with MSBuild"],
+        ["`dotnet"],
+    ),
+    "scripts that do other than their names say": (
+        {
+            "package.json": {
+                "scripts": {
+                    "format": "prettier --check .",
+                    "lint": "npm run eslint",
+                    "eslint": "eslint --fix .",
+                    "build": "prisma migrate deploy && tsc",
+                    "test": "jest --watch",
+                    "test:ci": "jest",
+                }
+            }
+        },
+        [
+            "Check formatting: `npm run format`",
+            "Lint and fix: `npm run lint`",
+            "Migrate and build: `npm run build`",
+            "Test: `npm run test:ci`",
+        ],
+        ["Format:", "Lint:", "Build:"],
+    ),
+    "scripts that hand over to a member": (
+        {
+            "package.json": {
+                "workspaces": ["web"],
+                "scripts": {"lint": "turbo lint", "test": "npm test --workspaces"},
+            },
+            "web/package.json": {
+                "scripts": {"lint": "biome check --write", "test": "playwright test"}
+            },
+        },
+        ["Lint and fix: `npm run lint`", "Browser tests: `npm run test`"],
+        ["Test:", "Lint:"],
     ),
 }
 

@@ -1,19 +1,24 @@
-"""A project's install and test commands, from `[commands]` in its recipe."""
+"""A project's install and test commands, from `[commands]` in its recipes."""
 
+import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from baker.config.project import Config, read_config
+from baker.config.project import DEFAULT_RECIPE, Config, read_config
 from baker.errors import MissingRecipeError
 from baker.project.worktree import Worktree
+from baker.recipes.detection import detect_parts
 from baker.recipes.facts import Inspector
-from baker.recipes.lookup import all_recipes, detect_recipe
-from baker.recipes.recipe import File, Origin, Recipe, data_folder
+from baker.recipes.lookup import all_recipes
+from baker.recipes.own_word import read_own_word
+from baker.recipes.recipe import File, Origin, Recipe
 from baker.recipes.render import render
 from baker.recipes.resolved import ResolvedRecipe
 from baker.report import Report
 from baker.sync.inputs.choose_recipe import choose_recipe
+from baker.sync.inputs.roles import roles_in
 from baker.sync.request import Request
 from baker.sync.setup import open_project
 
@@ -26,32 +31,41 @@ class Commands(NamedTuple):
 
 
 def project_commands(root: Path) -> Commands:
-    worktree = Worktree(root)
-    inspector = Inspector(worktree, Report())
-    config, recipe = read_config(root), None
-    with suppress(MissingRecipeError):
-        recipe = choose_recipe(open_project(worktree), config, Request())
-    if not (recipe and recipe.commands):
-        recipe = _detect_built_in(root, inspector)
-    return _render(recipe, config, inspector)
+    """Those of all its parts in a row, each run in its own folder."""
+    worktree, config = Worktree(root), read_config(root)
+    setup, found = open_project(worktree), []
+    for role in (role for role in roles_in(config) if not role.is_layer):
+        recipe, folder = None, role.part.folder
+        with suppress(MissingRecipeError):
+            recipe = choose_recipe(setup, config, Request(), role)
+        if not (recipe and recipe.commands):
+            recipe = _detect_built_in(worktree, folder)
+        facts = Inspector(worktree, Report(), folder).facts(recipe.facts)
+        facts |= {**(config.facts if role.is_main else {}), **role.part.facts}
+        ruled_out = read_own_word(worktree, folder).ruled_out
+        found.append((folder, _render(recipe, config, facts, ruled_out)))
+    lines = ([_in(folder, own[index]) for folder, own in found if own[index]] for index in (0, 1))
+    return Commands(*(" && ".join(dict.fromkeys(each)) for each in lines))
 
 
-def _detect_built_in(root: Path, inspector: Inspector) -> Recipe:
-    recipes = [each for each in all_recipes(root, Report()) if each.origin is Origin.BUILT_IN]
-    name = detect_recipe(recipes, inspector)
+def _in(folder: str, command: str) -> str:
+    return f"(cd {shlex.quote(f'./{folder}')} && {command})" if folder else command
+
+
+def _detect_built_in(worktree: Worktree, folder: str) -> Recipe:
+    recipes = [r for r in all_recipes(worktree.root, Report()) if r.origin is Origin.BUILT_IN]
+    parts = detect_parts(recipes, worktree, Report())
+    name = next((part.recipe for part in parts if part.folder == folder), DEFAULT_RECIPE)
     return next(recipe for recipe in recipes if recipe.name == name)
 
 
-def _render(recipe: Recipe, config: Config, inspector: Inspector) -> Commands:
+def _render(recipe: Recipe, config: Config, facts: dict[str, Any], ruled_out: str) -> Commands:
     """A recipe may be a stranger's, so its commands go through the sandbox as files would."""
     templates = {
         f"files/{name}.jinja": File(recipe.commands.get(name, "").encode())
         for name in Commands._fields
     }
-    # A command may import what a built-in recipe's block has worked out.
-    for block in data_folder().glob("recipes/*/agents.md"):
-        templates[block.relative_to(data_folder()).as_posix()] = File(block.read_bytes())
-    facts = {**inspector.facts(recipe.facts), **config.facts}
     resolved = ResolvedRecipe(recipe._replace(template_root=None), facts=facts, files=templates)
     files = render(config, resolved, [], Report()).recipe
-    return Commands(*(files[name].content.decode().strip() for name in Commands._fields))
+    lines = (files[name].content.decode().strip() for name in Commands._fields)
+    return Commands(*("" if ruled_out and re.search(ruled_out, line) else line for line in lines))

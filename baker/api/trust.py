@@ -23,4 +23,4 @@ def require_trust(
         is_granted = ask_trust()
     if not is_granted:
         raise BakerError("they are not trusted", "Read them, then run this again with --trust.")
-    remember(source, new)
+    remember(code._replace(source=source) for code in new)

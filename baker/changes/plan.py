@@ -2,7 +2,7 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from baker.errors import BakerError
 from baker.report import Report
@@ -79,11 +79,13 @@ class Plan(NamedTuple):
     untrusted: tuple[Code, ...] = ()
     # Remembered as trusted once the plan is applied.
     trusted: tuple[Code, ...] = ()
-    trust_source: str = ""
     # Machine state that is written and undone together with the changes.
     state_changes: tuple[Change, ...] = ()
     next_steps: tuple[str, ...] = ()
+    # The main part's recipe, every part as baker.toml lists it, and the layers.
     recipe: RecipeMove | None = None
+    parts: tuple[dict[str, Any], ...] = ()
+    layers: tuple[RecipeMove, ...] = ()
     has_graph: bool = False
 
     def with_report(self, report: Report) -> "Plan":

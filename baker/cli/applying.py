@@ -123,7 +123,7 @@ def carry_out(
         from baker.changes.apply import apply_changes
 
         apply_changes(plan.root, mode.command, plan.changes + plan.state_changes, undoes)
-        remember(plan.trust_source, plan.trusted)
+        remember(plan.trusted)
     if mode.writes and (applied or not pending) and mode.command in _REGISTERING:
         _register(plan.root)
     if mode.writes and plan.state_changes and not pending and not undoes:
@@ -136,8 +136,9 @@ def carry_out(
 
 
 def _show(plan: Plan, mode: Mode) -> None:
-    if (move := plan.recipe) and move.before and move.after and move.before != move.after:
-        say((f"{move.name}: {move.before} to {move.after}", "bold"))
+    for move in (plan.recipe, *plan.layers):
+        if move and move.before and move.after and move.before != move.after:
+            say((f"{move.name}: {move.before} to {move.after}", "bold"))
     plan_view.show_changes(plan.changes)
     if mode.diff:
         plan_view.show_diff(plan.changes)
@@ -147,7 +148,7 @@ def _show(plan: Plan, mode: Mode) -> None:
         for conflict in plan.conflicts:
             plan_view.show_conflict(conflict)
         if plan.untrusted:
-            plan_view.show_code(plan.trust_source, plan.untrusted)
+            plan_view.show_code(plan.untrusted)
     plan_view.show_findings(plan)
 
 

@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Mapping
 
 from baker.errors import UsageError
@@ -28,6 +28,13 @@ def add_subcommands(
 def add_recipe(parser: ArgumentParser, help_text: str) -> None:
     parser.add_argument("-r", "--recipe", metavar="NAME", help=help_text)
     parser.add_argument(
+        "--layer",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="add this recipe or git URL on top of the project's stacks",
+    )
+    parser.add_argument(
         "-d",
         "--data",
         metavar="KEY=VALUE",
@@ -41,6 +48,17 @@ def answers_in(pairs: list[str]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise UsageError("--data takes a question and its answer", "Write --data KEY=VALUE.")
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def add_content(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--conventions",
+        action=BooleanOptionalAction,
+        help="give each stack's conventions and skills (default: unless there are instructions)",
+    )
+    parser.add_argument(
+        "--no-memory", dest="memory", action="store_const", const=False, help="leave memory out"
+    )
 
 
 def add_graph(parser: ArgumentParser) -> None:

@@ -26,7 +26,7 @@ _WORDS = {
 
 
 def sync_all(arguments: Namespace) -> int:
-    for flag in ("recipe", "data", "restore"):
+    for flag in ("recipe", "layer", "detect", "data", "restore"):
         if getattr(arguments, flag):
             raise UsageError(f"--{flag} is about one project", "Leave out --all.")
     mode, projects = Mode.of("sync", arguments), list_projects()

@@ -4,13 +4,16 @@ from pathlib import Path
 
 from baker.changes.plan import Plan
 from baker.cli.applying import Mode, Sides, run_plan, settle_conflicts
-from baker.cli.output import warning
+from baker.cli.output import say, warning
 from baker.cli.views import plan as plan_view
+from baker.config.project import Part
+from baker.errors import BakerError
 from baker.project.worktree import Worktree
 from baker.recipes.copier_settings import CopierSettings, read_copier_settings
+from baker.recipes.lookup import all_recipes
 from baker.recipes.recipe import Recipe
 from baker.report import Report
-from baker.sync.inputs.choose_recipe import look_up
+from baker.sync.inputs.choose_recipe import look_up, with_found_recipes
 from baker.sync.inputs.resolve_recipe import UnansweredError
 from baker.sync.project import plan_sync
 from baker.sync.request import Request
@@ -31,21 +34,51 @@ def run_sync(request: Request, worktree: Worktree, mode: Mode) -> int:
     return status
 
 
-def recipe_named(name: str, folder: Path, worktree: Worktree | None = None) -> Recipe:
+def recipe_named(name: str, folder: Path) -> Recipe:
     report = Report()
-    recipe = look_up(name, folder, report, worktree)
+    recipe = look_up(name, folder, report)
+    _show_warnings(report)
+    return recipe
+
+
+def looked_up(request: Request, folder: Path, worktree: Worktree | None = None) -> Request:
+    report = Report()
+    request = with_found_recipes(request, folder, report, worktree)
+    _show_warnings(report)
+    return request
+
+
+def detected_parts(worktree: Worktree, mode: Mode) -> tuple[Part, ...]:
+    """Empty if nothing is recognised."""
+    from baker.recipes.detection import detect_parts
+
+    report = Report()
+    recipes = all_recipes(worktree.root, report)
+    try:
+        parts = detect_parts(recipes, worktree, report)
+    except BakerError as error:
+        error.remedy += " baker needs the file to detect the recipe; -r NAME skips that."
+        raise
+    for caution in report.problems:
+        warning(str(caution))
+    _show_warnings(report)
+    for note in () if mode.json else report.notes:
+        say(("note: ", "cyan"), note)
+    return parts
+
+
+def _show_warnings(report: Report) -> None:
     for caution in report.warnings:
         warning(str(caution))
-    return recipe
 
 
 def agreed_plan(request: Request, worktree: Worktree, mode: Mode) -> Plan:
     """The plan, with the user's answers to the recipe's questions, on trust and on conflicts."""
     if not mode.asks:
         return plan_sync(request, worktree)
-    if request.recipe:
-        recipe = request.found_recipe or recipe_named(request.recipe, worktree.root, worktree)
-        request = _answered(request, read_copier_settings(recipe))._replace(found_recipe=recipe)
+    request = looked_up(request, worktree.root, worktree)
+    for recipe in filter(None, (request.found_recipe, *request.found_layers)):
+        request = _answered(request, read_copier_settings(recipe))
     try:
         plan = plan_sync(request, worktree)
     except UnansweredError as error:
@@ -71,5 +104,5 @@ def _answered(request: Request, settings: CopierSettings) -> Request:
 def _is_trusted(plan: Plan) -> bool:
     from baker.cli.prompts import ask_trust
 
-    plan_view.show_code(plan.trust_source, plan.untrusted)
+    plan_view.show_code(plan.untrusted)
     return ask_trust()

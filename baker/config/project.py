@@ -1,8 +1,10 @@
 """baker.toml. This module owns its schema, and is the only one that parses it."""
 
+import posixpath
 from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from baker.agents import AGENTS, DEFAULT_AGENTS, agent_named
@@ -18,7 +20,17 @@ from baker.project.paths import resolve_inside
 
 STANDARD = "0.1"
 DEFAULT_RECIPE = "generic"
-SETTINGS = ("standard", "name", "recipe", "agents", "hooks")
+SETTINGS = (
+    "standard",
+    "name",
+    "recipe",
+    "parts",
+    "layers",
+    "conventions",
+    "memory",
+    "agents",
+    "hooks",
+)
 # Doctor and the oven check the values in their own sections.
 _SECTIONS = ("mcp", "graph", "doctor", "oven", "facts", "answers")
 # A recipe chooses the keys of these, so any name may stand there.
@@ -28,9 +40,28 @@ _HOOK_PLACES = ("project", "user", "none")
 INHERITED_KEY = "recipe_version"
 
 
+class Part(NamedTuple):
+    """One stack of a project."""
+
+    recipe: str
+    # Empty for the project's root.
+    folder: str = ""
+    facts: Mapping[str, Any] = MappingProxyType({})
+
+    def as_table(self) -> dict[str, Any]:
+        facts = {"facts": dict(self.facts)} if self.facts else {}
+        return {"folder": self.folder or ".", "recipe": self.recipe, **facts}
+
+
 class Config(NamedTuple):
     name: str
-    recipe: str
+    # The main one comes first.
+    parts: tuple[Part, ...]
+    # Recipes that add to the parts, whatever those are.
+    layers: tuple[str, ...]
+    # Whether the built-in recipes give advice and skills as well as facts and commands.
+    conventions: bool
+    memory: bool
     agents: tuple[str, ...]
     hooks: str
     servers: tuple[Server, ...]
@@ -41,6 +72,16 @@ class Config(NamedTuple):
     has_oven: bool
     # The file itself, for errors that name a line of it.
     table: Table
+
+    @property
+    def recipe(self) -> str:
+        return self.parts[0].recipe
+
+    @property
+    def listed_parts(self) -> list[dict[str, Any]]:
+        """Empty where `recipe = "NAME"` says it all."""
+        is_plain = self.parts == (Part(self.recipe),)
+        return [] if is_plain else [part.as_table() for part in self.parts]
 
     @property
     def all_servers(self) -> tuple[Server, ...]:
@@ -54,6 +95,10 @@ class Config(NamedTuple):
         settings |= {"answers": self.answers} if self.answers else {}
         settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
         settings |= {"oven": "on"} if self.has_oven else {}
+        settings |= {"parts": self.listed_parts} if self.listed_parts else {}
+        settings |= {"layers": self.layers} if self.layers else {}
+        settings |= {} if self.conventions else {"conventions": "off"}
+        settings |= {} if self.memory else {"memory": "off"}
         return tuple(
             (key, sha256(values.canonical(value).encode()).hexdigest()[:12])
             for key, value in settings.items()
@@ -78,7 +123,10 @@ def parse_config(content: bytes, folder_name: str) -> Config:
     facts, answers = table.table("facts"), table.table("answers")
     return Config(
         name=name,
-        recipe=table.string("recipe", DEFAULT_RECIPE).strip(),
+        parts=_read_parts(table),
+        layers=tuple(dict.fromkeys(name.strip() for name in table.strings("layers"))),
+        conventions="conventions" not in table or table.flag("conventions"),
+        memory="memory" not in table or table.flag("memory"),
         agents=agents_in(table) if "agents" in table else DEFAULT_AGENTS,
         hooks=table.choice("hooks", _HOOK_PLACES, "project"),
         servers=tuple(read_servers(table)),
@@ -90,9 +138,37 @@ def parse_config(content: bytes, folder_name: str) -> Config:
     )
 
 
+def _read_parts(table: Table) -> tuple[Part, ...]:
+    """A `recipe` beside the list is the main part, at the root."""
+    parts = [Part(table.string("recipe").strip())] if "recipe" in table else []
+    for index, listed in enumerate(table.tables("parts")):
+        listed.allow_only("folder", "recipe", "facts")
+        facts = listed.table("facts")
+        overrides = {key: facts.plain_value(key) for key in facts.data}
+        part = Part(listed.string("recipe").strip(), _read_folder(listed), overrides)
+        if index == 0 and parts == [part._replace(facts={})]:
+            parts.clear()
+        if any(part[:2] == other[:2] for other in parts):
+            raise listed.error("recipe", "this part is listed twice", "Remove one of the two.")
+        parts.append(part)
+    return tuple(parts) or (Part(DEFAULT_RECIPE),)
+
+
+def _read_folder(part: Table) -> str:
+    folder = posixpath.normpath(part.string("folder", ".").strip().replace("\\", "/"))
+    if folder[0] == "/" or folder[1:2] == ":" or {"..", ".git"} & set(folder.split("/")):
+        remedy = 'Give its path from the root, such as "backend", or "." for the root.'
+        raise part.error("folder", f"'{folder}' is not a folder of this project", remedy)
+    if not is_one_line(folder) or "`" in folder:
+        raise part.error("folder", "a folder's name must be one line, with no `", "Correct it.")
+    return "" if folder == "." else folder
+
+
 def _refuse_misplaced_settings(table: Table) -> None:
     """Not `name`, which a server has too."""
-    table.refuse_misplaced("standard", "recipe", except_in=_OPEN_SECTIONS)
+    table.refuse_misplaced("recipe", except_in=(*_OPEN_SECTIONS, "parts"))
+    others = ("standard", "parts", "layers", "conventions", "memory")
+    table.refuse_misplaced(*others, except_in=_OPEN_SECTIONS)
     for key, choices in (("agents", AGENTS), ("hooks", _HOOK_PLACES)):
         # A fact or an answer of this name is taken for the setting only if that is missing above,
         # and if it has one of the setting's values.

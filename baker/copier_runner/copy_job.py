@@ -1,4 +1,4 @@
-"""In the sandbox: render the core template, then the recipe."""
+"""In the sandbox: render the core template, and each recipe."""
 
 import os
 import shutil
@@ -12,6 +12,8 @@ from jinja2.ext import Extension
 
 from baker.errors import BakerError
 
+_AT_ONCE = 6
+
 
 class WithoutFileAccess(Extension):
     """Copier's filters that look at this machine's files or users."""
@@ -23,7 +25,12 @@ class WithoutFileAccess(Extension):
 
 
 def run(job: dict[str, Any]) -> None:
-    *others, last = job["layers"]
+    for start in range(0, len(job["layers"]), _AT_ONCE):
+        _render_all(job["layers"][start : start + _AT_ONCE])
+
+
+def _render_all(layers: list[dict[str, Any]]) -> None:
+    *others, last = layers
     # Where a fork is safe, the layers render side by side.
     children = []
     for layer in others:
@@ -81,6 +88,6 @@ def _template_error(error: Exception, source: str) -> BakerError:
     return BakerError(
         f"template error: {message}",
         "Fix the recipe. Text that only looks like Jinja goes inside {% raw %}...{% endraw %}.",
-        path=file[len(source) + 1 :].replace("\\", "/") or None,
+        path=f"{os.path.basename(source)}/{file[len(source) + 1 :]}".replace("\\", "/"),
         line=line,
     )

@@ -16,6 +16,7 @@ from baker.recipes.authoring.index import INDEX
 from baker.recipes.copier_settings import read_copier_settings
 from baker.recipes.files import BLOCK, read_recipe_files
 from baker.recipes.installer import installers_of
+from baker.recipes.lookup import all_recipes
 from baker.recipes.recipe import MANIFEST, Recipe
 from baker.report import Report
 from baker.sources.fetch import version_of
@@ -55,6 +56,9 @@ def _check_manifest(recipe: Recipe) -> Iterator[Finding]:
 
 def _check_files(recipe: Recipe) -> Iterator[Finding]:
     known = {fact.name for fact in recipe.facts}
+    # A layer also sees the facts of the main part, which may be any stack.
+    for stack in all_recipes(recipe.folder, Report()) if recipe.is_layer else ():
+        known |= {fact.name for fact in stack.facts}
     for path, file in read_recipe_files(recipe, Report()).items():
         label, text = f"{recipe.label}/{path}", file.content.decode(errors="replace")
         if re.fullmatch(r"skills/[^/]+/SKILL\.md", path):

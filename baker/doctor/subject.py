@@ -76,6 +76,8 @@ class Subject:
 
     @cached_property
     def memory(self) -> Graph | None:
+        if not self.config.memory:
+            return None
         try:
             return Graph(Vault(self.root))
         except BakerError as error:

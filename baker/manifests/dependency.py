@@ -1,6 +1,7 @@
-"""A package that a manifest declares."""
+"""A package that a manifest declares, and what the manifest as a whole is for."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from baker.formats.values import get
@@ -19,6 +20,16 @@ class Dependency(NamedTuple):
     folder: str = ""
 
 
+class Purpose(IntEnum):
+    """How surely a manifest describes a product, and not just the tools around one."""
+
+    TOOLS = 0
+    UNCLEAR = 1
+    PACKAGE = 2
+    # It uses an application framework, or its language is not one for odd scripts.
+    PRODUCT = 3
+
+
 def normalise(name: str) -> str:
     return name.lower().replace("_", "-").replace(".", "-")
 
@@ -27,6 +38,12 @@ def pairs(packages: Any, **where: Any) -> Iterator[Dependency]:
     for name, spec in as_dict(packages).items():
         constraint = spec if isinstance(spec, str) else get(spec, ("version",))
         yield Dependency(normalise(name), str(constraint or ""), **where)
+
+
+def members_in(workspace: Any) -> list[str]:
+    """The patterns of a table with `members` and `exclude`. An excluded one starts with `!`."""
+    excluded = [f"!{pattern}" for pattern in as_list(get(workspace, ("exclude",)))]
+    return [*map(str, as_list(get(workspace, ("members",)))), *excluded]
 
 
 def as_list(value: Any) -> list[Any]:

@@ -2,15 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from baker.formats.values import get
-from baker.manifests import python
-from baker.manifests.dependency import Dependency, as_list, normalise, pairs
+from baker.manifests.dependency import Dependency, as_list, normalise
+from baker.manifests.formats import format_of, own_packages
 from baker.manifests.shared_files import SharedFiles
-from baker.manifests.workspaces import members
+from baker.manifests.workspaces import member_manifests
 
+# These lock files only show which package manager a project uses.
+_UNREAD_LOCKS = ("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "mix.lock")
 _UNSCOPED_MANIFESTS = (
     "package.json",
     "pyproject.toml",
@@ -27,21 +28,6 @@ _UNSCOPED_MANIFESTS = (
     "Gemfile",
     "Cargo.toml",
 )
-_LOCKS = {
-    "composer.json": ("composer.lock",),
-    "package.json": ("package-lock.json",),
-    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
-    "Gemfile": ("Gemfile.lock",),
-    "Cargo.toml": ("Cargo.lock",),
-}
-# The tables of run-time and of development dependencies.
-_TABLES = {
-    "composer.json": ("require", "require-dev"),
-    "Pipfile": ("packages", "dev-packages"),
-    "Cargo.toml": ("dependencies", "dev-dependencies"),
-}
-_GEM = r"""(?m)^[ \t]*gem[ (]+["']([\w.-]+)["']((?:, *["'][^"'\n]*["'])*)"""
-_MODULE = r"(?m)^(?:require |tool |[ \t]+)([\w.-]+\.\w+/\S+)(?: (v\S+))?[ \t]*(// indirect)?"
 
 
 def manifests_for(packages: tuple[str, ...]) -> Iterable[str]:
@@ -56,35 +42,16 @@ def manifests_for(packages: tuple[str, ...]) -> Iterable[str]:
 def declared(files: SharedFiles, path: str) -> list[Dependency]:
     """The manifest's packages and its workspace members', the easiest to install first."""
     found = list(own_packages(files, path))
-    for folder in members(files, path):
-        member = own_packages(files, posixpath.join(folder, path))
-        found += [dependency._replace(folder=folder) for dependency in member]
+    for member in member_manifests(files, path):
+        folder = posixpath.dirname(member)
+        found += [dependency._replace(folder=folder) for dependency in own_packages(files, member)]
     return sorted(found, key=lambda dependency: bool(dependency.extra or dependency.group))
 
 
-def own_packages(files: SharedFiles, path: str) -> Iterable[Dependency]:
-    name = posixpath.basename(path)
-    if name.endswith((".txt", ".in")):
-        return python.in_requirements(files, path, set())
-    if name == "Gemfile":
-        gems = re.findall(_GEM, files.text(path) or "")
-        return [Dependency(normalise(gem), re.sub("[\"']", " ", limits)) for gem, limits in gems]
-    if name == "go.mod":
-        return _modules(files.text(path) or "")
-    data: Any = files.data(path)
-    if name == "pyproject.toml":
-        return python.in_pyproject(data)
-    runtime, development = _TABLES.get(name, ("dependencies", "devDependencies"))
-    return [
-        *pairs(get(data, ("workspace", runtime))),
-        *pairs(get(data, (runtime,))),
-        *pairs(get(data, (development,)), runtime=False),
-    ]
-
-
 def locks_of(manifest: str) -> list[str]:
-    folder, name = posixpath.split(manifest)
-    return [posixpath.join(folder, lock) for lock in _LOCKS.get(name, ())]
+    format_, folder = format_of(manifest), posixpath.dirname(manifest)
+    locks = format_.locks if format_ else ()
+    return [posixpath.join(folder, lock) for lock in locks if lock not in _UNREAD_LOCKS]
 
 
 def locked_version(files: SharedFiles, lock: str, package: str) -> str | None:
@@ -105,10 +72,3 @@ def locked_version(files: SharedFiles, lock: str, package: str) -> str | None:
         found = re.search(line if name == "Gemfile.lock" else table, files.text(lock) or "")
         version = found and found[1]
     return version if isinstance(version, str) else None
-
-
-def _modules(text: str) -> Iterator[Dependency]:
-    """Each under its path without the major version."""
-    for path, version, indirect in re.findall(_MODULE, text):
-        if not indirect:
-            yield Dependency(normalise(re.sub(r"/v\d+(?=/|$)", "", path)), version)

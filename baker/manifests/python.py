@@ -6,14 +6,40 @@ from collections.abc import Iterator
 from typing import Any
 
 from baker.formats.values import get
-from baker.manifests.dependency import Dependency, as_dict, as_list, normalise, pairs
+from baker.manifests.dependency import (
+    Dependency,
+    Purpose,
+    as_dict,
+    as_list,
+    members_in,
+    normalise,
+    pairs,
+)
 from baker.manifests.shared_files import SharedFiles
 
 _REQUIREMENT = r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[(<>=!~][^;#\\]*)?)(?:[;#@\\]|$)"
+_FRAMEWORKS = {"django", "fastapi", "flask", "litestar", "starlette", "aiohttp", "streamlit"}
+_TOOLS = r"(mkdocs|sphinx|myst|furo|pre-commit|ruff|black|flake8|pylint|codespell|yamllint)\b"
 
 
-def in_pyproject(data: Any) -> list[Dependency]:
+def in_pyproject(files: SharedFiles, path: str) -> list[Dependency]:
+    data = files.data(path)
     return [*_standard(data), *_poetry(get(data, ("tool", "poetry")))]
+
+
+def workspace(files: SharedFiles, path: str) -> list[str]:
+    return members_in(get(files.data(path), ("tool", "uv", "workspace")))
+
+
+def purpose(files: SharedFiles, path: str, needed: set[str]) -> Purpose:
+    data = files.data(path) if path.endswith(".toml") else None
+    if needed & _FRAMEWORKS:
+        return Purpose.PRODUCT
+    if path.endswith(".py") or get(data, ("build-system",)):
+        return Purpose.PACKAGE
+    if any(re.match(_TOOLS, name) for name in needed):
+        return Purpose.TOOLS
+    return Purpose.UNCLEAR if needed or get(data, ("project",)) else Purpose.TOOLS
 
 
 def _standard(data: Any) -> Iterator[Dependency]:
@@ -49,14 +75,17 @@ def _poetry(poetry: Any) -> Iterator[Dependency]:
         yield from pairs(get(group, ("dependencies",)), runtime=False, group=optional)
 
 
-def in_requirements(files: SharedFiles, path: str, seen: set[str]) -> Iterator[Dependency]:
+def in_requirements(
+    files: SharedFiles, path: str, seen: set[str] | None = None
+) -> Iterator[Dependency]:
+    seen = set() if seen is None else seen
     seen.add(path)
     lines = (files.text(path) or "").split("\n")
     yield from _requirements(lines)
     for line in lines:
         if include := re.match(r"\s*(?:-r|--requirement)[ =]*(\S+)", line):
             other = posixpath.normpath(posixpath.join(posixpath.dirname(path), include[1]))
-            if other not in seen and files.worktree.shares(other):
+            if other not in seen and files.worktree.shares(posixpath.normpath(files.label(other))):
                 yield from in_requirements(files, other, seen)
 
 

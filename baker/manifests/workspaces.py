@@ -1,79 +1,88 @@
-"""The parts of a monorepo."""
+"""The members of a workspace, and what a folder takes over from those above it."""
 
 import posixpath
 import re
-from typing import Any
+from fnmatch import fnmatchcase
+from functools import cache
 
-from baker.errors import in_file
-from baker.formats.values import get
-from baker.manifests.dependency import as_list
+from baker.manifests import places
+from baker.manifests.formats import FORMATS, format_of
 from baker.manifests.shared_files import SharedFiles
-from baker.project.folders import THIRD_PARTY
+from baker.project.worktree import Worktree
+from baker.report import Report
 
-_SAMPLES = {
-    "example",
-    "examples",
-    "fixtures",
-    "__fixtures__",
-    "templates",
-    "test",
-    "testdata",
-    "tests",
-}
 _DEPTH = 3
 _PLAIN = r"(?:\./)?(?:\w[\w.-]*/?)++"
+# Where a build simply takes in all below it, this many members say enough about it.
+_MEMBERS_READ = 100
+# Tools look for these in each folder up to the root.
+_SETTINGS_FROM_ABOVE = {
+    *(".nvmrc", ".node-version", ".python-version", ".ruby-version", ".java-version"),
+    *(".tool-versions", "rust-toolchain", "rust-toolchain.toml", ".pre-commit-config.yaml"),
+    *("global.json", "Directory.Build.props", "Directory.Packages.props"),
+    *(".golangci.yml", ".golangci.yaml", ".golangci.toml"),
+}
+
+
+def files_in(worktree: Worktree, report: Report, folder: str) -> SharedFiles:
+    """A folder's files, with the version files above it and its workspace's lock file."""
+
+    @cache
+    def home_of(path: str) -> str:
+        owner = next((format_ for format_ in FORMATS if path in format_.locks), None)
+        if not (owner or path in _SETTINGS_FROM_ABOVE):
+            return folder
+        homes = (home for home in upwards(folder) if worktree.shares(posixpath.join(home, path)))
+        home = next(homes, folder)
+        if owner and home != folder:
+            above = members(SharedFiles(worktree, report, home), owner.names[0])
+            return home if posixpath.relpath(folder, home or ".") in above else folder
+        return home
+
+    return SharedFiles(worktree, report, folder, home_of if folder else None)
+
+
+def upwards(folder: str) -> list[str]:
+    """The folder and each one above it. The last is the root, which is empty."""
+    names = folder.split("/") if folder else []
+    return ["/".join(names[:count]) for count in range(len(names), -1, -1)]
 
 
 def members(files: SharedFiles, manifest: str) -> list[str]:
     """The folders that the manifest at the top declares as its workspace."""
-    patterns = [str(pattern) for pattern in _patterns(files, manifest)]
-    wanted = [pattern for pattern in patterns if pattern[:1] != "!"]
-    excluded = [pattern[1:] for pattern in patterns if pattern[:1] == "!"]
-    present = map(posixpath.dirname, files.worktree.files_named(manifest) if wanted else ())
+    return sorted(set(map(posixpath.dirname, member_manifests(files, manifest))))
+
+
+def member_manifests(files: SharedFiles, manifest: str) -> list[str]:
+    format_ = format_of(manifest) if "/" not in manifest else None
+    if not (format_ and (patterns := format_.workspace(files, manifest))):
+        return []
+    names = format_.member_names or (manifest,)
+    present = [path for name in names for path in files.matching(f"**/{name}") if "/" in path]
+    if patterns == ["**"]:
+        own = (p for p in present if not (places.is_foreign(p) or places.is_sample(p)))
+        return list(own)[:_MEMBERS_READ]
+    wanted = [posixpath.normpath(pattern) for pattern in patterns if pattern[:1] != "!"]
+    excluded = [posixpath.normpath(pattern[1:]) for pattern in patterns if pattern[:1] == "!"]
     # A member that is named outright counts even where a sparse checkout lacks it.
-    named = (posixpath.normpath(pattern) for pattern in wanted if re.fullmatch(_PLAIN, pattern))
-    folders = sorted({*present, *named})
-    return [f for f in folders if _matches(f, wanted) and not _matches(f, excluded)]
+    named = (f"{pattern}/{names[0]}" for pattern in wanted if re.fullmatch(_PLAIN, pattern))
+    paths = sorted({*present, *named})
+    return [path for path in paths if _matches(path, wanted) and not _matches(path, excluded)]
 
 
 def folders_with(files: SharedFiles, name: str) -> list[str]:
     """The workspace's members or, where none is declared, the folders that have such a file."""
-    folders = map(posixpath.dirname, files.worktree.files_named(name))
     return members(files, name) or [
         folder
-        for folder in folders
-        if folder.count("/") < _DEPTH
-        and folder[0] != "."
-        and (THIRD_PARTY | _SAMPLES).isdisjoint(folder.split("/"))
+        for folder in sorted(map(posixpath.dirname, files.matching(f"**/{name}")))
+        if folder and folder.count("/") < _DEPTH
+        if not (places.is_foreign(folder) or places.is_sample(folder) or places.is_in_tests(folder))
     ]
 
 
-def _patterns(files: SharedFiles, manifest: str) -> list[Any]:
-    if manifest == "go.mod":
-        return re.findall(r"(?m)^(?:use)?[ \t]+(\./\S+)", files.text("go.work") or "")
-    if manifest == "package.json":
-        listed = get(files.data(manifest), ("workspaces",))
-        listed = get(listed, ("packages",)) or listed
-        return _pnpm_patterns(files.text("pnpm-workspace.yaml") or "") or as_list(listed)
-    keys = {"pyproject.toml": ("tool", "uv", "workspace"), "Cargo.toml": ("workspace",)}
-    workspace = get(files.data(manifest), keys[manifest]) if manifest in keys else None
-    excluded = [f"!{pattern}" for pattern in as_list(get(workspace, ("exclude",)))]
-    return as_list(get(workspace, ("members",))) + excluded
-
-
-def _pnpm_patterns(text: str) -> list[Any]:
-    if not text:
-        return []
-    from baker.formats import yaml
-
-    with in_file("pnpm-workspace.yaml"):
-        return as_list(get(yaml.load(text, as_text=True), ("packages",)))
-
-
-def _matches(folder: str, patterns: list[str]) -> bool:
-    from fnmatch import fnmatchcase
-
+def _matches(manifest: str, globs: list[str]) -> bool:
+    folder = posixpath.dirname(manifest)
     return any(
         fnmatchcase(folder, glob) and ("**" in glob or glob.count("/") == folder.count("/"))
-        for glob in map(posixpath.normpath, patterns)
+        for glob in globs
     )

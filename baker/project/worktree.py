@@ -1,7 +1,8 @@
 """What git knows about a project's files."""
 
 import os
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -35,6 +36,10 @@ class Worktree:
     def files(self) -> list[str]:
         return sorted(map(os.fsdecode, self._paths - {b""}))
 
+    def hidden_files(self) -> list[str]:
+        """Those whose path from the root starts with a dot."""
+        return sorted(set(map(os.fsdecode, re.findall(rb"\0(\.[^\0]+)", self._listing))))
+
     def shares_below(self, folder: str) -> bool:
         return b"\0%b/" % os.fsencode(folder) in self._listing
 
@@ -55,14 +60,21 @@ class Worktree:
 
     def files_named(self, name: str) -> list[str]:
         """Shared files of that name below the root folder."""
-        listing, ending = self._listing, b"/%b\0" % os.fsencode(name)
-        found = set()
-        offset = listing.find(ending)
+        return sorted(set(self.files_ending(f"/{name}")))
+
+    def files_ending(self, ending: str, folder: str = "") -> Iterator[str]:
+        """Shared files whose paths end so, at any depth in the folder, in no set order."""
+        listing, tail = self._listing, b"%b\0" % os.fsencode(ending)
+        head = b"\0%b/" % os.fsencode(folder) if folder else b"\0"
+        if (first := listing.find(head)) < 0:
+            return
+        end = listing.find(b"\0", listing.rfind(head) + 1) + 1 or len(listing)
+        offset = listing.find(tail, first, end)
         while offset >= 0:
-            start = listing.rfind(b"\0", 0, offset) + 1
-            found.add(os.fsdecode(listing[start : offset + len(ending) - 1]))
-            offset = listing.find(ending, offset + 1)
-        return sorted(found)
+            start = listing.rfind(b"\0", 0, offset + 1)
+            if listing.startswith(head, start):
+                yield os.fsdecode(listing[start + 1 : offset + len(tail) - 1])
+            offset = listing.find(tail, offset + 1, end)
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that git ignores, or would if they existed."""

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from baker.config.servers import as_table
 from baker.formats.blocks import is_markdown
 from baker.recipes.lookup import recipe_from, recipe_names
 from baker.recipes.recipe import Origin, Recipe
-from baker.sources.trust import Code, Trust
+from baker.sources.trust import Code
 
 # Hidden files configure tools, many of which run what they find there. These do not.
 _INERT_FILES = (".editorconfig", ".gitattributes", ".gitignore", ".gitkeep")
@@ -19,11 +18,11 @@ _INERT_FILES = (".editorconfig", ".gitattributes", ".gitignore", ".gitkeep")
 _ACTIVE_MARKDOWN = r"""(?m)^\s*["']?(?:hooks|allowed-tools|mcpServers)["']?\s*:|!`|^\s*```!"""
 
 
-def trust_for(recipe: Recipe | None, *, granted: bool, agreed: Iterable[Code] = ()) -> Trust:
-    source = ""
-    if recipe and recipe.is_strangers:
-        source = recipe.revision.url.repository if recipe.revision else str(recipe.folder)
-    return Trust(source, granted=granted, agreed=agreed)
+def origin_of_code(recipe: Recipe) -> str:
+    """What trust in the recipe is remembered by. Empty if its code needs none."""
+    if not recipe.is_strangers:
+        return ""
+    return recipe.revision.url.repository if recipe.revision else str(recipe.folder)
 
 
 def server_code(server: Server) -> Code | None:

@@ -8,22 +8,25 @@ from baker.errors import BakerError
 from baker.places import SKILLS
 from baker.project.folders import JUNK, files_below
 from baker.project.paths import is_inside
-from baker.recipes.recipe import COPIER_FILE, File, Recipe, read_file
+from baker.recipes.recipe import COPIER_FILE, File, Recipe, data_folder, read_file
 from baker.report import Report
 from baker.sources.limits import refuse_if_large
 
 BLOCK = "agents.md"
 QUESTIONS = "questions.yml"
-_PARTS = ("skills", "files", BLOCK)
 
 
-def read_recipe_files(recipe: Recipe, report: Report) -> dict[str, File]:
+def read_recipe_files(
+    recipe: Recipe, report: Report, *, built_in_skills: bool = True
+) -> dict[str, File]:
     """agents.md, files/ and skills/, with what is inherited. Parents' blocks are in recipes/."""
     files = {}
     if parent := recipe.parent:
-        files = read_recipe_files(parent, report)
+        files = read_recipe_files(parent, report, built_in_skills=built_in_skills)
         files[f"recipes/{parent.name}/{BLOCK}"] = files.get(BLOCK, File(b""))
-    own = read_tree(recipe.folder, recipe.label, report, _PARTS)
+    has_skills = built_in_skills or recipe.folder.parent != data_folder() / "recipes"
+    tops = ("files", BLOCK, *(["skills"] if has_skills else []))
+    own = read_tree(recipe.folder, recipe.label, report, tops)
     replaced = {_rendered_path(path) for path in own}
     return {p: file for p, file in files.items() if _rendered_path(p) not in replaced} | own
 

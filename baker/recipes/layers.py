@@ -12,9 +12,12 @@ from baker.places import INSTRUCTIONS, SKILLS
 from baker.recipes.copier_settings import OWN_EXTENSIONS, CopierSettings, repository_label
 from baker.recipes.files import BLOCK, read_tree
 from baker.recipes.recipe import COPIER_FILE, File, Recipe, data_folder
+from baker.recipes.resolved import ResolvedRecipe
 from baker.report import Report
 
 ANSWERS_DUMP = ".baker/answers.json"
+IGNORE_RULES = ".baker/ignore-rules"
+_IGNORES = "template/.gitignore.jinja"
 _FRAME = f"template/{INSTRUCTIONS}.jinja"
 _GUARD = "baker.copier_runner.copy_job.WithoutFileAccess"
 
@@ -37,27 +40,30 @@ def extensions_for(files: Mapping[str, File]) -> list[str]:
     return [extension for extension, is_used in zip(OWN_EXTENSIONS, uses, strict=True) if is_used]
 
 
-def lay_out_recipe(
-    folder: Path,
-    recipe_files: Mapping[str, File],
-    settings: CopierSettings,
-    label: str,
-    *,
-    whole: bool,
-) -> dict[str, str]:
-    """Its files and skills and, if `whole`, AGENTS.md. Returns each file's name in messages."""
+def macros() -> dict[str, File]:
+    """What baker's templates share, and built-in recipes import."""
+    paths = sorted(data_folder().glob("template/_macros/*"))
+    return {path.relative_to(data_folder()).as_posix(): File(path.read_bytes()) for path in paths}
+
+
+def lay_out_recipe(folder: Path, resolved: ResolvedRecipe) -> dict[str, str]:
+    """Its files, its skills and its blocks. Returns each file's name in messages."""
+    recipe, label, settings = resolved.recipe, resolved.label, resolved.settings
     files: dict[str, File] = {}
     origins: dict[str, str] = {}
-    for path, file in recipe_files.items():
+    for path, file in resolved.files.items():
         with in_file(f"{label}/{path}"):
             place = place_of(path)
             rivals = (place.removesuffix(".jinja"), f"{place}.jinja", place)
             if rival := next((origins[name] for name in rivals if name in origins), None):
                 raise BakerError(f"{rival} gives the same file", "Remove one of the two.")
             files[place], origins[place] = file, f"{label}/{path}"
-    core = data_folder()
-    for shared in [*core.glob("template/_macros/*"), *([core / _FRAME] if whole else [])]:
-        files[shared.relative_to(core).as_posix()] = File(shared.read_bytes())
+    files |= macros()
+    if not (recipe and recipe.template_root):
+        files[_FRAME] = File((data_folder() / _FRAME).read_bytes())
+    if not resolved.role.is_main:
+        # The core's own .gitignore has only the main part's block.
+        files[f"template/{IGNORE_RULES}.jinja"] = File((data_folder() / _IGNORES).read_bytes())
     files.setdefault(BLOCK, File(b""))
     files[f"template/{ANSWERS_DUMP}.jinja"] = File(b"{{ _copier_answers | to_json }}")
     options = {"_subdirectory": "template", "_exclude": ["/_macros"], **settings.questions}
@@ -80,7 +86,10 @@ def lay_out_own_core(
             files.pop(str(copy), None)
     origins = {path: f"{label}/{path}" for path in files}
     parents = {path: file for path, file in recipe_files.items() if path.startswith("recipes/")}
-    files = {**parents, block_path(recipe): recipe_files.get(BLOCK, File(b"")), **files}
+    block = {block_path(recipe): recipe_files.get(BLOCK, File(b""))}
+    # A built-in parent may import macros that an older export lacks.
+    lacking = macros() if any(path.startswith("template/_macros/") for path in files) else {}
+    files = lacking | parents | block | files
     files.pop("copier.yaml", None)
     _write(folder, files, settings.without_code(), settings, origins)
     return origins

@@ -3,11 +3,9 @@
 import os
 from pathlib import Path
 
-from baker.config.project import DEFAULT_RECIPE
 from baker.errors import UsageError, suggest
 from baker.home import baker_home
 from baker.project.paths import resolve_inside
-from baker.recipes.facts import Inspector
 from baker.recipes.recipe import (
     MANIFEST,
     SHELVES,
@@ -53,17 +51,6 @@ def all_recipes(root: Path, report: Report) -> list[Recipe]:
                 if recipe := recipe_from(origin, name, root):
                     recipes.append(recipe)
     return recipes
-
-
-def detect_recipe(recipes: list[Recipe], inspector: Inspector) -> str:
-    matches = [
-        (list(Origin).index(recipe.origin), -detection.priority, recipe.name)
-        for recipe in recipes
-        if (detection := recipe.detection)
-        and inspector.finds(detection.probe)
-        and not any(map(inspector.finds, detection.unless))
-    ]
-    return min(matches)[2] if matches else DEFAULT_RECIPE
 
 
 def _shelf(origin: Origin, root: Path) -> Path | None:

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 from baker.formats.table import Table
 
-FORMATS = ("version", "major", "range", "location", "keys", "folders")
+FORMATS = ("version", "major", "range", "location", "keys", "folders", "names", "jobs", "users")
 _SPELLINGS = {
     "files": ("file", "from"),
     "path": ("json_path", "toml_path", "path"),
     "packages": ("package", "if_package"),
     "contains": ("if_contains", "contains"),
 }
-_KEYS = (*sum(_SPELLINGS.values(), ()), "after", "runtime", "then", "else", "format")
+_KEYS = (*sum(_SPELLINGS.values(), ()), "after", "before", "runtime", "then", "else", "format")
 
 
 class Probe(NamedTuple):
@@ -27,6 +27,8 @@ class Probe(NamedTuple):
     otherwise: Any = None
     # The value is the rest of the line that holds this text.
     after: str = ""
+    # And it ends at this text.
+    before: str = ""
 
     @property
     def asks_existence(self) -> bool:
@@ -56,6 +58,7 @@ def read_probe(table: Table, *other_keys: str, inherited: Probe | None = None) -
         then=table.plain_value("then"),
         otherwise=table.plain_value("else"),
         after=table.string("after", ""),
+        before=table.string("before", outer.before),
     )
     if not (probe.files or probe.packages or "first" in table):
         raise table.error(None, "this names no file to read", 'Add file = "...".')

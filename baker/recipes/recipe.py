@@ -26,6 +26,7 @@ _KEYS = (
     "author",
     "min_baker_version",
     "extends",
+    "layer",
     "gitignore",
     "install",
     "commands",
@@ -33,6 +34,7 @@ _KEYS = (
     "facts",
     "mcp",
     "warnings",
+    "memory_warnings",
 )
 
 
@@ -57,6 +59,8 @@ class Detection(NamedTuple):
     probe: Probe
     unless: tuple[Probe, ...]
     priority: int
+    # Manifests that, in the stack's own folder, mostly just build its assets.
+    assets: tuple[str, ...]
 
 
 class Recipe(NamedTuple):
@@ -78,6 +82,10 @@ class Recipe(NamedTuple):
     servers: tuple[tuple[Server, Probe | None], ...]
     # By the name of a fact, what to tell the user while that fact is true.
     warnings: dict[str, str]
+    # The same, but only where memory/ lies in the stack's folder.
+    memory_warnings: dict[str, str]
+    # It adds to a project's stacks, and is none itself.
+    is_layer: bool
     table: Table
     parent: "Recipe | None" = None
     # Set when the recipe comes with a Copier template of its own, which replaces baker's core.
@@ -89,6 +97,11 @@ class Recipe(NamedTuple):
     def is_strangers(self) -> bool:
         """Then its code needs the user's trust."""
         return self.origin in (Origin.PROJECT, Origin.REMOTE)
+
+    @property
+    def lineage(self) -> list[str]:
+        """Its name, and those of the recipes that it extends."""
+        return [self.name, *(self.parent.lineage if self.parent else ())]
 
 
 def load_recipe(folder: Path, origin: Origin, label: str, name: str = "") -> Recipe:
@@ -118,6 +131,8 @@ def load_recipe(folder: Path, origin: Origin, label: str, name: str = "") -> Rec
         facts=read_facts(table),
         servers=tuple(zip(servers, map(_read_condition, table.tables("mcp")), strict=True)),
         warnings=table.string_map("warnings"),
+        memory_warnings=table.string_map("memory_warnings"),
+        is_layer=table.flag("layer"),
         table=table,
         template_root=folder if has_template(folder) else None,
     )
@@ -173,6 +188,7 @@ def _with_parent(recipe: Recipe) -> Recipe:
         servers=(*(s for s in parent.servers if s[0].name not in own_servers), *recipe.servers),
         commands=parent.commands | recipe.commands,
         warnings=parent.warnings | recipe.warnings,
+        memory_warnings=parent.memory_warnings | recipe.memory_warnings,
     )
 
 
@@ -200,9 +216,10 @@ def read_file(folder: Path, label: str, path: str) -> File:
 
 def _read_detection(table: Table) -> Detection:
     return Detection(
-        probe=read_probe(table, "unless", "priority")._replace(then=True),
+        probe=read_probe(table, "unless", "priority", "assets")._replace(then=True),
         unless=tuple(read_probe(each)._replace(then=True) for each in table.tables("unless")),
         priority=table.integer("priority", 0),
+        assets=table.strings("assets"),
     )
 
 

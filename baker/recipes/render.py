@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -36,34 +37,41 @@ class Render(NamedTuple):
     own_core: dict[str, File]
     # To the author's questions, defaults included.
     answers: dict[str, Any]
+    # For each further part and each layer: its files, and those that hold its blocks.
+    others: tuple[dict[str, File], ...] = ()
 
 
 def render(
     config: Config, resolved: ResolvedRecipe, servers: Iterable[Server], report: Report
 ) -> Render:
-    answers = _answers(config, resolved, servers, report)
+    shared = _project_answers(config, resolved, servers, report)
+    answers = [_answers(each, shared) for each in resolved.with_others]
     has_earlier_text = bool(config.table.text)
     stored = cached(
         "renders",
         _cache_key(answers, resolved),
         lambda: _run_copier(answers, resolved, may_merge=has_earlier_text),
     )
-    core, recipe, own_core = (
+    core, own_core, *outputs = (
         {path: File(text.encode("latin-1"), mode) for path, (text, mode) in layer.items()}
         for layer in stored
     )
-    given = json.loads(recipe.pop(layers.ANSWERS_DUMP).content)
+    given, *_ = (json.loads(files.pop(layers.ANSWERS_DUMP).content) for files in outputs)
     agents = set(config.agents)
-    if unused := [path for path in recipe if not _is_for(agents, path)]:
+    if unused := [path for files in outputs for path in files if not _is_for(agents, path)]:
         report.note(
             f"The recipe's files for agents that are off are left out: {', '.join(unused)}."
         )
-        recipe = {path: file for path, file in recipe.items() if path not in unused}
+    recipe, *others = ({p: f for p, f in files.items() if p not in unused} for files in outputs)
+    if own_core and not config.memory and any(path.startswith("memory/") for path in own_core):
+        remedy = "Export the recipe again, into an empty folder."
+        report.warn("The recipe's own template does not know `memory = false`", remedy)
     if own_core and (newer := agents - set(resolved.settings.offered_agents(agents))):
         titles = " and ".join(AGENTS[name].title for name in sorted(newer))
         report.note(f"The recipe's template does not know {titles}, so baker's own stands in.")
         own_core = {path: file for path, file in core.items() if owners_of(path) & newer} | own_core
-    return Render(core, recipe, own_core, {k: v for k, v in given.items() if k[0] != "_"})
+    own_answers = {key: value for key, value in given.items() if key[0] != "_"}
+    return Render(core, recipe, own_core, own_answers, tuple(others))
 
 
 def server_for_template(server: Server, agents: Iterable[str], report: Report) -> dict[str, Any]:
@@ -85,14 +93,33 @@ def _is_for(agents: set[str], path: str) -> bool:
     return not owners or bool(owners & agents) or any(is_read_by(name, path) for name in agents)
 
 
-def _answers(
-    config: Config, resolved: ResolvedRecipe, servers: Iterable[Server], report: Report
+def _project_answers(
+    config: Config, main: ResolvedRecipe, servers: Iterable[Server], report: Report
 ) -> dict[str, Any]:
-    recipe, facts = resolved.recipe, dict(resolved.facts)
+    parts = (each.recipe for each in main.with_others if each.recipe and not each.role.is_layer)
+    return {
+        "name": config.name,
+        "agents": config.agents,
+        "hooks": config.hooks,
+        "graph": config.graph.for_template(),
+        "oven": config.has_oven,
+        "skill_copies": [],
+        "servers": [server_for_template(server, config.agents, report) for server in servers],
+        # Plain Copier gives none of the rest, so each is false or empty in the usual case.
+        "no_memory": not config.memory,
+        "no_conventions": not config.conventions,
+        "listed_parts": config.listed_parts,
+        "listed_layers": config.layers,
+        "stacks": sorted({name for recipe in parts for name in recipe.lineage}),
+    }
+
+
+def _answers(resolved: ResolvedRecipe, shared: Mapping[str, Any]) -> dict[str, Any]:
+    recipe, role, facts = resolved.recipe, resolved.role, dict(resolved.facts)
     name = recipe.name if recipe else DEFAULT_RECIPE
     index_entry = {
         "version": recipe.version if recipe else 1,
-        "gitignore": recipe.gitignore if recipe else [],
+        "gitignore": [_within(role.part.folder, r) for r in recipe.gitignore] if recipe else [],
         "block": layers.block_path(recipe),
         # baker copies the skills itself, from the merged result.
         "skills": [],
@@ -100,31 +127,47 @@ def _answers(
         "facts": facts,
         "servers": [],
     }
+    has_heading = len(shared["listed_parts"]) > 1 or bool(role.part.folder)
     return {
+        # A recipe's own fact or question may have this name.
+        "stacks": shared["stacks"],
         **{key: value for key, value in facts.items() if key.isidentifier() and key[0] != "_"},
         **resolved.answers,
-        "name": config.name,
+        **{key: value for key, value in shared.items() if key != "stacks"},
         "recipe": name,
-        "agents": config.agents,
-        "hooks": config.hooks,
-        "graph": config.graph.for_template(),
-        "oven": config.has_oven,
         "recipe_index": {name: index_entry},
-        "skill_copies": [],
         "facts": facts,
-        "servers": [server_for_template(server, config.agents, report) for server in servers],
+        "ruled_out": resolved.own_word.ruled_out,
+        "own_commands": dict(resolved.own_word.commands),
+        "recipe_role": {
+            "folder": role.part.folder,
+            "id_suffix": role.id_suffix,
+            "has_heading": has_heading and not role.is_layer,
+            "is_main": role.is_main,
+        },
     }
 
 
-def _cache_key(answers: Mapping[str, Any], resolved: ResolvedRecipe) -> Iterator[bytes]:
-    yield json.dumps([answers, resolved.settings.data], default=str).encode()
-    files, recipe = dict(resolved.files), resolved.recipe
-    if recipe and recipe.template_root and recipe.revision:
-        yield recipe.revision.commit.encode()
-    elif recipe and recipe.template_root:
-        files |= read_tree(recipe.template_root, recipe.label, Report())
-    for path, file in files.items():
-        yield from (os.fsencode(path), file.content, bytes([file.executable]))
+def _within(folder: str, rule: str) -> str:
+    """A rule of .gitignore, as the root's file has to put it for one folder."""
+    if not folder or rule.startswith("#"):
+        return rule
+    pattern = rule.removeprefix("!")
+    depth = "" if "/" in pattern.rstrip("/") else "**/"
+    start = re.sub(r"[][*?\\]", r"\\\g<0>", folder)
+    return f"{rule.removesuffix(pattern)}/{start}/{depth}{pattern.lstrip('/')}"
+
+
+def _cache_key(answers: list[dict[str, Any]], main: ResolvedRecipe) -> Iterator[bytes]:
+    for own_answers, resolved in zip(answers, main.with_others, strict=True):
+        yield json.dumps([own_answers, resolved.settings.data], default=str).encode()
+        files, recipe = dict(resolved.files), resolved.recipe
+        if recipe and recipe.template_root and recipe.revision:
+            yield recipe.revision.commit.encode()
+        elif recipe and recipe.template_root:
+            files |= read_tree(recipe.template_root, recipe.label, Report())
+        for path, file in files.items():
+            yield from (os.fsencode(path), file.content, bytes([file.executable]))
     data = data_folder()
     yield (data / COPIER_FILE).read_bytes()
     for path in files_below(data / "template"):
@@ -132,35 +175,39 @@ def _cache_key(answers: Mapping[str, Any], resolved: ResolvedRecipe) -> Iterator
             yield from (path.encode(), template.readall())
 
 
-def _run_copier(answers: dict[str, Any], resolved: ResolvedRecipe, *, may_merge: bool) -> Any:
+def _run_copier(answers: list[dict[str, Any]], main: ResolvedRecipe, *, may_merge: bool) -> Any:
+    """The files of the core, of the main recipe's own template, and of each recipe."""
     from baker.copier_runner.merge import waiting_merger
     from baker.copier_runner.sandbox import Job, scratch_folder
 
-    recipe, settings, label = resolved.recipe, resolved.settings, resolved.label
-    has_template = bool(recipe and recipe.template_root)
     with scratch_folder() as scratch, ExitStack() as resources:
         child = Job("copy_job", scratch, BAKER_RENDER="1")
         resources.callback(child.stop)
         if may_merge:
             waiting_merger()
-        origins = layers.lay_out_recipe(
-            scratch / "recipe", resolved.files, settings, label, whole=not has_template
-        )
-        jobs = [
-            _layer("core", data_folder(), answers, f"/{INSTRUCTIONS}", _ANSWERS_FILE),
-            _layer("recipe", scratch / "recipe", answers),
-        ]
-        if recipe and has_template:
-            origins |= layers.lay_out_own_core(scratch / "own", recipe, resolved.files, settings)
-            offered = {"agents": settings.offered_agents(answers["agents"])}
-            jobs.append(_layer("own", scratch / "own", answers | offered, _ANSWERS_FILE))
+        jobs = [_layer("core", data_folder(), answers[0], f"/{INSTRUCTIONS}", _ANSWERS_FILE)]
+        labels = {"core": main.label, "own": main.label}
+        # By each template's folder and a path in it, the file's name in messages.
+        origins = {}
+        for index, resolved in enumerate(main.with_others):
+            name = f"recipe-{index}"
+            labels[name] = resolved.label
+            origins[name] = layers.lay_out_recipe(scratch / name, resolved)
+            jobs.append(_layer(name, scratch / name, answers[index]))
+        if main.recipe and main.recipe.template_root:
+            own = layers.lay_out_own_core(scratch / "own", main.recipe, main.files, main.settings)
+            origins["own"] = origins["recipe-0"] | own
+            offered = {"agents": main.settings.offered_agents(answers[0]["agents"])}
+            jobs.append(_layer("own", scratch / "own", answers[0] | offered, _ANSWERS_FILE))
         try:
             child.run({"layers": jobs})
         except BakerError as error:
-            error.line = error.line if error.path in origins else None
-            error.path = origins.get(error.path or "", label)
+            name, _, path = (error.path or "").partition("/")
+            origin = origins.get(name, {}).get(path)
+            error.line = error.line if origin else None
+            error.path = origin or labels.get(name, main.label)
             raise
-        return [_collect(scratch / "out" / name, label) for name in ("core", "recipe", "own")]
+        return [_collect(scratch / "out" / name, label) for name, label in labels.items()]
 
 
 def _layer(name: str, template: Path, answers: Mapping[str, Any], *exclude: str) -> dict[str, Any]:

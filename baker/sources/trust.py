@@ -18,21 +18,21 @@ class Code(NamedTuple):
 
     title: str
     content: str
+    # Whose it is. Empty for baker's or the user's own, which needs no yes.
+    source: str = ""
 
 
 class Trust:
-    """Answers for one source's code, and keeps a list of what it let through and held back."""
+    """Answers for code, and keeps a list of what it let through and held back."""
 
-    def __init__(self, source: str, *, granted: bool, agreed: Iterable[Code] = ()) -> None:
-        """An empty `source` is baker itself or the user, whose code needs no yes."""
-        self.source = source
+    def __init__(self, *, granted: bool, agreed: Iterable[Code] = ()) -> None:
         self._granted = granted
         self._agreed = set(agreed)
         self.refused: list[Code] = []
         self.accepted: list[Code] = []
 
     def allows(self, code: Code) -> bool:
-        if not self.source or is_remembered(self.source, code):
+        if not code.source or is_remembered(code.source, code):
             return True
         is_allowed = self._granted or code in self._agreed
         verdicts = self.accepted if is_allowed else self.refused
@@ -45,17 +45,19 @@ def is_remembered(source: str, code: Code) -> bool:
     return _fingerprint(code) in items(read_state(_file(), FORMAT), "sources", source)
 
 
-def remember(source: str, codes: Iterable[Code]) -> None:
-    if fingerprints := set(map(_fingerprint, codes)):
+def remember(codes: Iterable[Code]) -> None:
+    if codes := list(codes):
         decisions = mapping(read_state(_file(), FORMAT), "sources")
-        decisions[source] = sorted(fingerprints.union(map(str, items(decisions, source))))
+        for code in codes:
+            known = map(str, items(decisions, code.source))
+            decisions[code.source] = sorted({_fingerprint(code), *known})
         # If this cannot be saved, the user is asked again; nothing worse.
         with suppress(OSError):
             write_state(_file(), FORMAT, sources=decisions)
 
 
 def _fingerprint(code: Code) -> str:
-    return hashlib.sha256(json.dumps(code).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([code.title, code.content]).encode()).hexdigest()
 
 
 def _file() -> Path:

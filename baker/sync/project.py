@@ -3,11 +3,14 @@
 from baker.changes.plan import Plan
 from baker.project.worktree import Worktree
 from baker.recipes.render import render
+from baker.sources.trust import Trust
 from baker.sync.derived import derive
+from baker.sync.inputs.choose_recipe import with_found_recipes
 from baker.sync.inputs.configure import configure
-from baker.sync.inputs.resolve_recipe import resolve_recipe
+from baker.sync.inputs.resolve_recipe import resolve_recipes
 from baker.sync.lock.git_merge import doubt_joined_servers
 from baker.sync.lock.matchers import follow_changed_matchers
+from baker.sync.reconcile.block_order import follow_order_of_parts
 from baker.sync.reconcile.reconcile import reconcile
 from baker.sync.request import Request
 from baker.sync.result import SyncResult, make_plan
@@ -24,9 +27,11 @@ def plan_sync(request: Request, worktree: Worktree) -> Plan:
 
 def work_out_sync(request: Request, worktree: Worktree) -> SyncResult:
     setup = open_project(worktree)
+    request = with_found_recipes(request, worktree.root, setup.report, worktree)
     config, edits = configure(setup, request)
     setup = take_over_from_copier(setup, config, offline=request.offline)
-    recipe, pin, trust = resolve_recipe(setup, config, request)
+    trust = Trust(granted=request.trust, agreed=request.trusted)
+    recipe, pins = resolve_recipes(setup, config, request, trust)
 
     servers = servers_to_write(config, recipe, setup.report)
     rendered = render(config, recipe, servers, setup.report)
@@ -37,6 +42,7 @@ def work_out_sync(request: Request, worktree: Worktree) -> SyncResult:
     setup = follow_changed_matchers(setup, wanted)
 
     merged = reconcile(setup, wanted, request.choices, None if request.is_check else trust)
+    follow_order_of_parts(setup, config, wanted)
     derived = reconcile(setup, derive(setup, config.agents, wanted), request.choices)
     outcome = merged.joined_with(derived)
-    return SyncResult(setup, config, edits, recipe, pin, trust, rendered.answers, wanted, outcome)
+    return SyncResult(setup, config, edits, recipe, pins, trust, rendered.answers, wanted, outcome)

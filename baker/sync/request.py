@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from baker.changes.plan import Conflict, Side
+from baker.config.project import Part
 from baker.recipes.recipe import Recipe
 from baker.sources.trust import Code
 
@@ -23,15 +24,21 @@ class Choices(NamedTuple):
 
 
 class Request(NamedTuple):
-    # Each of these six also changes baker.toml.
+    # Each of these, down to `oven`, also changes baker.toml.
     recipe: str | None = None
+    parts: tuple[Part, ...] = ()
+    # Layers to add.
+    layers: tuple[str, ...] = ()
+    conventions: bool | None = None
+    memory: bool | None = None
     agents: tuple[str, ...] | None = None
     import_mcp: bool = False
     graph: bool = False
     answers: Mapping[str, Any] = MappingProxyType({})
     oven: Mapping[str, Any] = MappingProxyType({})
-    # What `recipe` names, where the command has found it already.
+    # What `recipe` and `layers` name, where the command has found that already.
     found_recipe: Recipe | None = None
+    found_layers: tuple[Recipe, ...] = ()
     # All of the recipe's code is trusted, or the parts that the user said yes to.
     trust: bool = False
     trusted: tuple[Code, ...] = ()

@@ -8,17 +8,18 @@ from baker.config.project import Config
 from baker.errors import SecretError, UsageError, suggest
 from baker.recipes.files import read_tree
 from baker.recipes.recipe import Origin
-from baker.recipes.resolved import ResolvedRecipe
+from baker.recipes.resolved import ResolvedRecipe, Role
 from baker.sources.trust import Trust
 from baker.sync import advice
 from baker.sync.inputs.answers_file import update_answers_file
 from baker.sync.inputs.configure import Edits, edit_config
+from baker.sync.inputs.roles import roles_in
 from baker.sync.lock.lock import Pin
 from baker.sync.lock.locks import Locks
 from baker.sync.reconcile.reconcile import Outcome
 from baker.sync.request import Request
 from baker.sync.setup import Setup
-from baker.sync.units import Wanted
+from baker.sync.units import LAYER, PART, RECIPE, Wanted
 
 
 class SyncResult(NamedTuple):
@@ -26,7 +27,8 @@ class SyncResult(NamedTuple):
     config: Config
     config_edits: Edits
     resolved: ResolvedRecipe
-    pin: Pin | None
+    # By source.
+    pins: Mapping[str, Pin]
     trust: Trust
     # To the recipe's own questions, defaults included.
     answers: Mapping[str, Any]
@@ -49,17 +51,17 @@ def make_plan(request: Request, sync: SyncResult) -> Plan:
     advice.advise_on_removals(sync.setup)
 
     _bring_recipe_along(request, sync.setup)
-    recipe_edit: Edits = {("recipe",): sync.pin.name} if request.recipe and sync.pin else {}
-    edit_config(draft, sync.config_edits | recipe_edit)
+    edit_config(draft, sync.config_edits)
     update_answers_file(sync.setup, config, sync.resolved, sync.answers)
     new_locks = _new_locks(sync)
     new_locks.write(draft)
     advice.advise_on_sparse_checkout(sync.setup, sync.ignored)
 
-    servers = (*sync.resolved.servers, *config.all_servers)
+    servers = (*sync.resolved.all_servers, *config.all_servers)
     steps = advice.next_steps(
         draft, config.agents, servers, outcome.added, is_first=not locks.exists
     )
+    layer_roles = [role for role in roles_in(config) if role.is_layer]
     return Plan(
         root=draft.root,
         changes=draft.changes(sync.ignored) + _graph_hook(request, sync),
@@ -67,29 +69,37 @@ def make_plan(request: Request, sync: SyncResult) -> Plan:
         edited=outcome.edited,
         untrusted=tuple(sync.trust.refused),
         trusted=tuple(sync.trust.accepted),
-        trust_source=sync.trust.source,
         state_changes=new_locks.local_changes(draft.root),
         next_steps=tuple(steps),
-        recipe=_recipe_move(sync),
+        recipe=_recipe_move(sync, sync.resolved.role),
+        parts=tuple(part.as_table() for part in config.parts),
+        layers=tuple(filter(None, (_recipe_move(sync, role) for role in layer_roles))),
         has_graph=config.graph.is_on,
     ).with_report(report)
 
 
 def _new_locks(sync: SyncResult) -> Locks:
     locks = sync.setup.locks.updated(sync.outcome.updates)
-    lock = locks.committed._replace(pins=(sync.pin,) if sync.pin else ())
+    pins = {
+        s: pin for s, pin in locks.committed.other_pins.items() if not s.startswith((PART, LAYER))
+    }
+    pins |= sync.pins
+    main = pins.pop(RECIPE, None)
+    lock = locks.committed._replace(pins=(main,) if main else (), other_pins=pins)
     # Not even the digest of a secret belongs in a committed file.
     if not any(isinstance(problem, SecretError) for problem in sync.setup.report.problems):
         lock = lock._replace(settings=sync.config.digests())
     return locks._replace(committed=lock)
 
 
-def _recipe_move(sync: SyncResult) -> RecipeMove | None:
-    if not (new := sync.pin):
+def _recipe_move(sync: SyncResult, role: Role) -> RecipeMove | None:
+    if not (new := sync.pins.get(role.source)):
         return None
-    old = next(iter(sync.setup.locks.committed.pins), None)
+    lock = sync.setup.locks.committed
+    old = next(iter(lock.pins), None) if role.is_main else lock.other_pins.get(role.source)
+    recipes = (each.recipe for each in sync.resolved.with_others if each.role.source == role.source)
     return RecipeMove(
-        name=sync.resolved.recipe.name if sync.resolved.recipe else new.name,
+        name=next((recipe.name for recipe in recipes if recipe), new.name),
         origin=new.origin,
         source=new.url or None,
         before=(old.tag or old.commit[:12] or None) if old else None,
@@ -108,12 +118,15 @@ def _graph_hook(request: Request, sync: SyncResult) -> tuple[Change, ...]:
 
 def _bring_recipe_along(request: Request, setup: Setup) -> None:
     """A new project gets its own copy of a project recipe, or no sync could reach it again."""
-    recipe, draft = request.found_recipe, setup.draft
-    if not recipe or request.is_check or recipe.origin is not Origin.PROJECT:
-        return
-    if not recipe.folder.is_relative_to(draft.root):
-        for path, file in read_tree(recipe.folder, recipe.label, setup.report).items():
-            draft.write(f"{recipe.label}/{path}", file.content, executable=file.executable)
+    draft = setup.draft
+    for recipe in () if request.is_check else (request.found_recipe, *request.found_layers):
+        if (
+            recipe
+            and recipe.origin is Origin.PROJECT
+            and not recipe.folder.is_relative_to(draft.root)
+        ):
+            for path, file in read_tree(recipe.folder, recipe.label, setup.report).items():
+                draft.write(f"{recipe.label}/{path}", file.content, executable=file.executable)
 
 
 def _check_restored_paths(request: Request, sync: SyncResult) -> None:

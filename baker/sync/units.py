@@ -12,6 +12,8 @@ from baker.sources.trust import Code
 
 # A unit's source is what it comes from: baker's core, the recipe, or another that the lock names.
 CORE, RECIPE = "", "recipe"
+# The source of a further part, or of a layer, is one of these and its recipe as baker.toml has it.
+PART, LAYER = "part:", "layer:"
 _DIGEST_PREFIX = "sha256:"
 
 

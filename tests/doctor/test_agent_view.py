@@ -20,7 +20,8 @@ def test_claude_gets_the_users_rules_the_bridge_and_its_import(ready, home):
     ]
     size = len(ready.read("AGENTS.md").encode())
     assert (view["files"][2]["bytes"], view["files"][2]["tokens"]) == (size, -(-size // 4))
-    assert [s["name"] for s in view["skills"]] == ["consolidate", "ingest", "session-close", "own"]
+    bakers = ["consolidate", "ingest", "memory-note", "session-close"]
+    assert [s["name"] for s in view["skills"]] == [*bakers, "own"]
     assert view["servers"] == [{"name": "docs", "path": ".mcp.json", "detail": "docs-server"}]
     assert "StopFailure" in [hook["name"] for hook in view["hooks"]]
 

@@ -147,12 +147,12 @@ def test_another_templates_answers_file_is_left_alone(project, exported):
 def test_a_copy_of_bakers_own_template_goes_over_to_the_built_in_recipe(outside, fork):
     outside.write({"app/.gitignore": ".env\n"})
     project = copied(outside, fork.root, "-d", "recipe=go", "--overwrite")
-    project.edit("AGENTS.md", "Define a small", "Define a tiny")
+    project.edit("AGENTS.md", "Write tests with", "Write table tests with")
     project.write({"go.mod": "module app\ngo 1.26\n"})
     project.baker("doctor")
     project.baker("sync", "-y")
     assert project.toml(".baker/lock.toml")["recipe"]["origin"] == "built-in"
-    assert all(text in project.block("recipe:go") for text in ("Define a tiny", "Go 1.26"))
+    assert all(text in project.block("recipe:go") for text in ("Write table tests", "Go 1.26"))
     assert project.read(".gitignore").startswith(".env\n\n# baker:begin core")
     project.assert_settled()
 

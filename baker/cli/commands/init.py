@@ -1,23 +1,24 @@
-"""Detect the recipe and add baker's files to an existing folder, keeping all that is there."""
+"""Detect the stacks and add baker's files to an existing folder, keeping all that is there."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from baker.agents import DEFAULT_AGENTS, detect_agents
 from baker.cli import options
 from baker.cli.applying import Mode, recover_first
-from baker.cli.output import say, warning
-from baker.cli.syncing import run_sync
-from baker.config.project import DEFAULT_RECIPE, parse_agents
+from baker.cli.output import say
+from baker.cli.syncing import detected_parts, looked_up, run_sync
+from baker.config.project import DEFAULT_RECIPE, Part, parse_agents
 from baker.config.user import read_settings
 from baker.errors import BakerError
 from baker.places import CONFIG_FILE
 from baker.project.root import find_root
 from baker.project.worktree import Worktree
-from baker.recipes.facts import Inspector
-from baker.recipes.lookup import all_recipes, detect_recipe
+from baker.recipes.lookup import all_recipes
+from baker.recipes.own_word import has_instructions
 from baker.report import Report
-from baker.sources.url import is_remote, parse_url
+from baker.sync.lock.lock import pin_of
 from baker.sync.request import Request
 
 
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="copy the MCP servers in agents' files into baker.toml, so every agent gets them",
     )
+    options.add_content(parser)
     options.add_graph(parser)
     options.add_trust(parser)
     options.add_yes(parser)
@@ -39,7 +41,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     mode = Mode.of("init", arguments)
-    recipe = arguments.recipe
     agents = parse_agents(arguments.agents) if arguments.agents else None
     here = Path.cwd().resolve()
     recover_first(here, mode)
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> int:
     if root in (Path.home().resolve(), root.parent):
         # Its .claude and .codex folders hold the user's own settings for every project.
         raise BakerError("this folder is not a project", "Run baker inside one.", path=str(root))
-    if root != here and (recipe or agents is not None):
+    if root != here and (arguments.recipe or arguments.layer or agents is not None):
         raise BakerError(
             f"this folder is part of the project in {root}",
             f"To change that project, run this there. To start another here, first create an "
@@ -56,42 +57,57 @@ def run(arguments: Namespace) -> int:
         )
     worktree = Worktree(root)
     worktree.require_listing()
-    if existing and (root / CONFIG_FILE).stat().st_size:
-        if not mode.json:
-            say(f"{root} is already set up, so baker syncs it.")
-    else:
-        recipe = recipe or _choose_recipe(worktree, mode)
-        agents = _choose_agents(root, mode) if agents is None else agents
-        if not (mode.asks or mode.json):
-            shown = parse_url(recipe) if is_remote(recipe) else recipe
-            say(f"Recipe: {shown}. Agents: {', '.join(agents) or 'none'}.")
     request = Request(
-        recipe=recipe,
+        recipe=arguments.recipe,
+        layers=tuple(arguments.layer),
+        conventions=arguments.conventions,
+        memory=arguments.memory,
         agents=agents,
         import_mcp=arguments.import_mcp,
         graph=arguments.graph,
         answers=options.answers_in(arguments.data),
         trust=arguments.trust,
     )
+    if existing and (root / CONFIG_FILE).stat().st_size:
+        if not mode.json:
+            say(f"{root} is already set up, so baker syncs it.")
+    else:
+        request = _first_choices(request, worktree, mode)
     return run_sync(request, worktree, mode)
 
 
-def _choose_recipe(worktree: Worktree, mode: Mode) -> str:
-    report = Report()
-    recipes = all_recipes(worktree.root, report)
-    for problem in report.problems:
-        warning(str(problem))
-    try:
-        detected = detect_recipe(recipes, Inspector(worktree, Report()))
-    except BakerError as error:
-        error.remedy += " baker needs the file to detect the recipe; -r NAME skips that."
-        raise
-    offered = detected if detected != DEFAULT_RECIPE else read_settings().recipe or detected
-    if not mode.asks:
-        return offered
-    from baker.cli.prompts import ask_recipe
+def _first_choices(request: Request, worktree: Worktree, mode: Mode) -> Request:
+    """Decide what the flags leave open."""
+    request = looked_up(request, worktree.root, worktree)
+    if not request.recipe:
+        request = looked_up(_choose_parts(request, worktree, mode), worktree.root, worktree)
+    agents = _choose_agents(worktree.root, mode) if request.agents is None else request.agents
+    if not (mode.asks or mode.json):
+        named = [Part(pin_of(request.found_recipe).name)] if request.found_recipe else []
+        say(f"Recipe: {_in_words(named or request.parts)}. Agents: {', '.join(agents) or 'none'}.")
+    if request.conventions is None and has_instructions(worktree):
+        request = request._replace(conventions=False)
+        if not mode.json:
+            say("The project has instructions, so baker adds no conventions; --conventions does.")
+    return request._replace(agents=agents)
 
-    return ask_recipe(recipes, offered, detected=detected != DEFAULT_RECIPE)
+
+def _choose_parts(request: Request, worktree: Worktree, mode: Mode) -> Request:
+    parts = detected_parts(worktree, mode)
+    detected = _in_words(parts)
+    is_known = parts not in ((), (Part(DEFAULT_RECIPE),))
+    chosen = detected if is_known else read_settings().recipe or detected
+    if mode.asks:
+        from baker.cli.prompts import ask_recipe
+
+        stacks = [recipe for recipe in all_recipes(worktree.root, Report()) if not recipe.is_layer]
+        chosen = ask_recipe(stacks, chosen, detected=is_known)
+    return request._replace(parts=parts, recipe=None if chosen == detected else chosen)
+
+
+def _in_words(parts: Iterable[Part]) -> str:
+    names = (f"{part.recipe} in {part.folder}/" if part.folder else part.recipe for part in parts)
+    return ", ".join(names) or DEFAULT_RECIPE
 
 
 def _choose_agents(root: Path, mode: Mode) -> tuple[str, ...]:

@@ -12,14 +12,14 @@ from baker.changes.journal import Journal
 from baker.cli import options
 from baker.cli.applying import Mode, recover_first
 from baker.cli.output import say, warning
-from baker.cli.syncing import recipe_named, run_sync
+from baker.cli.syncing import looked_up, recipe_named, run_sync
 from baker.cli.views import plan as plan_view
 from baker.config.project import DEFAULT_RECIPE, check_folder_name, parse_agents
 from baker.config.user import read_settings
 from baker.errors import BakerError, UsageError
 from baker.project.git import init_repository, is_in_repository
 from baker.project.worktree import Worktree
-from baker.recipes.code import installer_code, trust_for
+from baker.recipes.code import installer_code, origin_of_code
 from baker.recipes.installer import choose_installer, run_installer
 from baker.recipes.lookup import all_recipes
 from baker.recipes.recipe import Origin, Recipe
@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_agents(parser)
     parser.add_argument("--bare", action="store_true", help="skip the recipe's installer")
     parser.add_argument("--no-git", action="store_true", help="do not run `git init`")
+    options.add_content(parser)
     options.add_graph(parser)
     options.add_trust(parser)
     options.add_yes(parser)
@@ -49,14 +50,17 @@ def run(arguments: Namespace) -> int:
     defaults = read_settings()
     agents = parse_agents(arguments.agents) if arguments.agents else defaults.agents
     name = arguments.recipe or _ask_recipe(mode, defaults.recipe or DEFAULT_RECIPE)
-    recipe = recipe_named(name, Path.cwd())
+    request = looked_up(Request(recipe=name, layers=tuple(arguments.layer)), Path.cwd())
+    recipe = request.found_recipe or recipe_named(DEFAULT_RECIPE, Path.cwd())
     if not arguments.agents and mode.asks:
         from baker.cli.prompts import ask_agents
 
         agents = ask_agents(DEFAULT_AGENTS if agents is None else agents)
-    request = Request(
+    request = request._replace(
         recipe=recipe.name,
         found_recipe=recipe,
+        conventions=arguments.conventions,
+        memory=arguments.memory,
         agents=agents,
         graph=arguments.graph,
         answers=options.answers_in(arguments.data),
@@ -68,7 +72,7 @@ def run(arguments: Namespace) -> int:
     try:
         if not arguments.bare and recipe.installers:
             _try_out(request, mode)
-            _install(recipe, root, trust_for(recipe, granted=arguments.trust), mode)
+            _install(recipe, root, Trust(granted=arguments.trust), mode)
         root.mkdir(parents=True, exist_ok=True)
         Journal(root).forget()
         # The graph's hook needs a repository to go into.
@@ -87,7 +91,8 @@ def run(arguments: Namespace) -> int:
 
 def _try_out(request: Request, mode: Mode) -> None:
     """A fault in someone's recipe should show before its installer has filled the folder."""
-    if request.found_recipe and request.found_recipe.origin is not Origin.BUILT_IN:
+    recipes = filter(None, (request.found_recipe, *request.found_layers))
+    if any(recipe.origin is not Origin.BUILT_IN for recipe in recipes):
         with TemporaryDirectory(prefix="baker-") as scratch:
             root = Path(scratch).resolve()
             try:
@@ -132,14 +137,15 @@ def _install(recipe: Recipe, root: Path, trust: Trust, mode: Mode) -> None:
     if not (installer := choose_installer(recipe, root.name)):
         return
     if recipe.is_strangers and (code := installer_code(installer.commands, installer.files)):
+        code = code._replace(source=origin_of_code(recipe))
         if not trust.allows(code):
             from baker.cli.prompts import ask_trust
 
-            plan_view.show_code(trust.source, [code])
+            plan_view.show_code([code])
             if not (mode.asks and ask_trust()):
                 remedy = "Pass --trust to run it, or --bare to skip it."
                 raise BakerError("the recipe's installer is not trusted", remedy)
-        remember(trust.source, [code])
+        remember([code])
     run_installer(installer, root, _announce)
 
 

@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     usual = ".baker/recipes/NAME in a project, and ~/.baker/recipes/NAME elsewhere"
     add("place", metavar="DIR", nargs="?", help=f"where to put it (default: {usual})")
     add("--from", dest="original", metavar="RECIPE", help=f"start as a copy: {_RECIPE}")
+    add("--layer", action="store_true", help="start one that adds to any stack")
     add("--global", dest="is_global", action="store_true", help="put it among your own recipes")
     add = commands["check"].add_argument
     add("name", metavar="NAME", nargs="?", default=".", help=f"{_RECIPE} (default: this folder)")
@@ -66,7 +67,7 @@ def _new(arguments: Namespace) -> int:
             "this already exists and is not empty", "Choose another.", path=str(folder)
         )
     original = arguments.original and _recipe(arguments.original)
-    plan = plan_recipe(name, folder, original, read_settings().author)
+    plan = plan_recipe(name, folder, original, read_settings().author, is_layer=arguments.layer)
     check = f"baker recipe check {shlex.quote(arguments.place or name)}"
     steps = (f"Edit agents.md and {MANIFEST} in {folder}, then run `{check}`.",)
     return run_plan(plan._replace(next_steps=steps), mode._replace(yes=True))

@@ -24,6 +24,7 @@ def run(arguments: Namespace) -> int:
             "version": recipe.version,
             "origin": recipe.origin,
             "description": recipe.description,
+            "layer": recipe.is_layer,
             "path": str(recipe.folder),
             "overridden": recipe.name in names[:index],
         }

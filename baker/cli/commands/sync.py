@@ -13,6 +13,9 @@ from baker.project.worktree import Worktree
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_recipe(parser, "switch to this recipe or git URL, or look its name up again")
+    parser.add_argument(
+        "--detect", action="store_true", help="find the project's parts again, as `init` does"
+    )
     options.add_yes(parser)
     options.add_dry_run(parser)
     options.add_diff(parser)
@@ -45,8 +48,9 @@ def run(arguments: Namespace) -> int:
     early = (root := find_root(here)) and Worktree(root)
     from baker.changes.plan import Plan
     from baker.cli.applying import Mode, recover_first
-    from baker.cli.syncing import run_sync
+    from baker.cli.syncing import detected_parts, run_sync
     from baker.cli.views.plan import as_json
+    from baker.config.project import DEFAULT_RECIPE, Part
     from baker.sync.request import Choices, Request
 
     mode = Mode.of("sync", arguments)
@@ -54,15 +58,21 @@ def run(arguments: Namespace) -> int:
         recovered = recover_first(here, mode)
         root = require_root(here)
         restore = (Path(os.path.relpath(path, root)).as_posix() for path in arguments.restore)
+        worktree = early if early and not recovered else Worktree(root)
+        parts = (
+            (detected_parts(worktree, mode) or (Part(DEFAULT_RECIPE),)) if arguments.detect else ()
+        )
         request = Request(
             recipe=arguments.recipe,
+            parts=parts,
+            layers=tuple(arguments.layer),
             answers=options.answers_in(arguments.data),
             trust=arguments.trust,
             offline=arguments.check and not arguments.fetch,
             is_check=arguments.check,
             choices=Choices(force=arguments.force, restore=frozenset(restore)),
         )
-        return run_sync(request, early if early and not recovered else Worktree(root), mode)
+        return run_sync(request, worktree, mode)
     except BakerError as error:
         if not mode.json:
             raise

@@ -79,9 +79,12 @@ def show_conflict(conflict: Conflict) -> None:
             _quote(redact(text) or "(deleted)", style)
 
 
-def show_code(source: str, codes: Iterable[Code]) -> None:
-    say((f"The recipe in {source} would run or register this:", "bold yellow"))
+def show_code(codes: Iterable[Code]) -> None:
+    shown = None
     for code in codes:
+        if code.source != shown:
+            say((f"The recipe in {code.source} would run or register this:", "bold yellow"))
+            shown = code.source
         say(f"  {code.title}")
         _quote(code.content, "yellow")
 
@@ -99,6 +102,8 @@ def as_json(plan: Plan, *, applied: bool, with_diff: bool) -> dict[str, Any]:
     return {
         "applied": applied,
         "recipe": plan.recipe and plan.recipe._asdict(),
+        "parts": plan.parts,
+        "layers": [layer._asdict() for layer in plan.layers],
         "changes": [
             {"path": c.path, "action": c.action, "details": c.details, "ignored": c.ignored}
             | ({"diff": diff_of(c)} if with_diff else {})

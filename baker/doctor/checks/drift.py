@@ -80,7 +80,7 @@ def _without_lock(subject: Subject, sync: SyncResult) -> Finding:
 def _check_settings(sync: SyncResult) -> Iterator[Finding]:
     config, lock = sync.config, sync.setup.locks.committed
     changed = sorted({key for key, _ in set(lock.settings) ^ set(config.digests())})
-    if not any(pin.is_named(config.recipe) for pin in lock.pins):
+    if "parts" not in changed and not any(pin.is_named(config.recipe) for pin in lock.pins):
         changed.insert(0, "recipe")
     for key in changed:
         error = config.table.error(key, f"'{key}' has changed since the last sync", _SYNC)

@@ -16,7 +16,7 @@ from baker.project.folders import files_below
 from baker.recipes.authoring.index import INDEX, index_entry, index_text
 from baker.recipes.authoring.start import own_files, starter_files
 from baker.recipes.files import BLOCK, QUESTIONS, read_recipe_files, read_tree
-from baker.recipes.layers import extensions_for, place_of
+from baker.recipes.layers import extensions_for, macros, place_of
 from baker.recipes.recipe import COPIER_FILE, MANIFEST, File, Recipe, data_folder
 from baker.report import Report
 
@@ -34,6 +34,10 @@ def plan_export(recipe: Recipe, folder: Path) -> Plan:
     for path, file in _frame(recipe, report).items():
         if not is_renewal and (path == COPIER_FILE or draft.read(path) is None):
             draft.write(path, file.content, executable=file.executable)
+    # The blocks of built-in recipes may import macros that an earlier export lacks.
+    for path, file in macros().items() if recipe.template_root != folder else ():
+        if draft.read(path) is None:
+            draft.write(path, file.content)
     for path, file in _recipe_files(recipe, report):
         draft.write(path, file.content, executable=file.executable)
     files = {BLOCK: File(b"")} | read_recipe_files(recipe, report)

@@ -50,8 +50,11 @@ def index_text(
     # A template may use a fact by its own name.
     facts = {name: value for entry in entries.values() for name, value in entry["facts"].items()}
     for name in (name for name in facts if name.isidentifier() and name not in CORE_QUESTIONS):
-        default = f"{{% raw %}}{_json(facts[name])}{{% endraw %}}"
-        lines.append(f"{name}: {{type: json, when: false, default: {_json(default)}}}")
+        # Copier would parse a detected text as JSON, if that were the question's type.
+        is_text = isinstance(facts[name], str)
+        kind, value = ("str", facts[name]) if is_text else ("json", _json(facts[name]))
+        default = f"{{% raw %}}{value}{{% endraw %}}"
+        lines.append(f"{name}: {{type: {kind}, when: false, default: {_json(default)}}}")
     return "\n".join(lines) + "\n"
 
 

@@ -13,13 +13,17 @@ from baker.report import Report
 _STARTERS = Path(__file__).with_name("starters")
 
 
-def plan_recipe(name: str, folder: Path, original: Recipe | None, author: str) -> Plan:
+def plan_recipe(
+    name: str, folder: Path, original: Recipe | None, author: str, *, is_layer: bool
+) -> Plan:
     draft, report = Draft(folder), Report()
-    files = own_files(original, name, report) if original else starter_files("recipe", name)
-    if author:
-        manifest = Structured(MANIFEST, files[MANIFEST].content.decode())
-        manifest.put(("author",), author)
-        files[MANIFEST] = File(manifest.text.encode())
+    starter = "layer" if is_layer else "recipe"
+    files = own_files(original, name, report) if original else starter_files(starter, name)
+    manifest = Structured(MANIFEST, files[MANIFEST].content.decode())
+    for key, value in (("author", author), ("layer", is_layer)):
+        if value and manifest.data.get(key) != value:
+            manifest.put((key,), value)
+    files[MANIFEST] = File(manifest.text.encode())
     for path, file in files.items():
         draft.write(path, file.content, executable=file.executable)
     return Plan(folder, draft.changes()).with_report(report)

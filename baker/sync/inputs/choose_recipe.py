@@ -8,16 +8,17 @@ from pathlib import Path
 from baker.config.project import DEFAULT_RECIPE, Config
 from baker.errors import BakerError, MachineError, MissingRecipeError, SecretError, UsageError
 from baker.project.worktree import Worktree
-from baker.recipes.facts import Inspector
-from baker.recipes.lookup import detect_recipe, find_recipe, recipe_from
+from baker.recipes.lookup import find_recipe, recipe_from
 from baker.recipes.recipe import Origin, Recipe
 from baker.recipes.remote import load_remote
+from baker.recipes.resolved import Role
 from baker.report import Report
 from baker.sources.fetch import Revision, fetch_revision, known_revision, newest_of
 from baker.sources.url import GitUrl, is_remote, parse_url
-from baker.sync.lock.lock import Lock, Pin
+from baker.sync.lock.lock import Lock, Pin, pin_of
 from baker.sync.request import Request
 from baker.sync.setup import Setup
+from baker.sync.units import LAYER, PART
 
 _LEFT_ALONE = "so its text is left as it is"
 
@@ -40,27 +41,52 @@ def look_up(
     return _load(_fetch(url, known_revision(url), report, must_reach=must_reach), worktree)
 
 
-def choose_recipe(setup: Setup, config: Config, request: Request) -> Recipe:
+def with_found_recipes(
+    request: Request, folder: Path, report: Report, worktree: Worktree | None = None
+) -> Request:
+    """Look up what the user has just named. A recipe that calls itself a layer becomes one."""
+
+    def find(name: str) -> Recipe:
+        return look_up(name, folder, report, worktree, must_reach=request.is_check)
+
+    found = request.found_recipe or (find(request.recipe) if request.recipe else None)
+    layers = (*request.found_layers, *map(find, request.layers))
+    if found and found.is_layer:
+        request, found, layers = request._replace(recipe=None), None, (found, *layers)
+    return request._replace(found_recipe=found, layers=(), found_layers=layers)
+
+
+def choose_recipe(setup: Setup, config: Config, request: Request, role: Role) -> Recipe:
     """Raises MissingRecipeError where a sync can go on without the recipe."""
-    root, worktree = setup.draft.root, setup.draft.worktree
-    if request.recipe:
-        return request.found_recipe or look_up(
-            request.recipe, root, setup.report, worktree, must_reach=request.is_check
-        )
-    pin = pin_named(setup.locks.committed, config.recipe)
+    root, worktree, name = setup.draft.root, setup.draft.worktree, role.part.recipe
+    if role.is_main and request.found_recipe:
+        return request.found_recipe
+    for layer in request.found_layers if role.is_layer else ():
+        if pin_of(layer).name == name:
+            return layer
+    pin = pin_for(setup.locks.committed, role)
     try:
         if pin and pin.origin is not Origin.REMOTE:
             return _on_this_machine(pin, root)
-        if pin or is_remote(config.recipe):
-            url = parse_url(pin.url if pin else config.recipe)
+        if pin or is_remote(name):
+            url = parse_url(pin.url if pin else name)
             return _load(_newest_revision(url, pin, request, setup.report), worktree)
-        return find_recipe(config.recipe, root)
+        return find_recipe(name, root)
     except (UsageError, SecretError) as error:
-        placed = config.table.error("recipe", error.cause, error.remedy)
+        is_plain = role.is_main and "recipe" in config.table
+        key = "layers" if role.is_layer else "recipe" if is_plain else "parts"
+        placed = config.table.error(key, error.cause, error.remedy)
         raise placed.as_kind(SecretError if type(error) is SecretError else BakerError) from None
 
 
-def pin_named(lock: Lock, name: str) -> Pin | None:
+def pin_for(lock: Lock, role: Role) -> Pin | None:
+    """A recipe keeps its pin when it goes from one role to another."""
+    name = role.part.recipe
+    others = (pin for source, pin in lock.other_pins.items() if source.startswith((PART, LAYER)))
+    return _pin_named(lock, name) or next((pin for pin in others if pin.is_named(name)), None)
+
+
+def _pin_named(lock: Lock, name: str) -> Pin | None:
     """After a git conflict in the lock, the side that has come further."""
     sides = [pin for pin in lock.pins if pin.is_named(name)]
     newest = newest_of(pin.tag for pin in sides) if len(sides) > 1 else None
@@ -117,6 +143,8 @@ def _fetch(url: GitUrl, copy: Revision | None, report: Report, *, must_reach: bo
 
 def _load(revision: Revision, worktree: Worktree | None) -> Recipe:
     def choose(recipes: list[Recipe]) -> str:
-        return detect_recipe(recipes, Inspector(worktree, Report())) if worktree else DEFAULT_RECIPE
+        from baker.recipes.detection import recipe_at_root
+
+        return recipe_at_root(recipes, worktree) if worktree else DEFAULT_RECIPE
 
     return load_remote(revision, choose)

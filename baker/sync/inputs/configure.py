@@ -4,13 +4,15 @@ from typing import Any
 
 from baker.changes.draft import Draft
 from baker.config.graph import ENGINE
-from baker.config.project import INHERITED_KEY, Config, check_folder_name, parse_config
+from baker.config.project import INHERITED_KEY, Config, Part, check_folder_name, parse_config
 from baker.config.servers import as_table
 from baker.errors import in_file
 from baker.formats.structured import Structured
 from baker.formats.text import Text, decode
 from baker.formats.values import KeyPath, get, has
 from baker.places import CONFIG_FILE
+from baker.sources.url import is_remote, parse_url
+from baker.sync.lock.lock import pin_of
 from baker.sync.request import Request
 from baker.sync.setup import Setup
 from baker.sync.units import Kind
@@ -32,6 +34,8 @@ def configure(setup: Setup, request: Request) -> tuple[Config, Edits]:
     if request.agents is not None and (is_unstated or request.agents != config.agents):
         config = config._replace(agents=request.agents)
         edits[("agents",)] = list(request.agents)
+    config, stack_edits = _with_stacks(config, request)
+    edits |= stack_edits
     if request.graph:
         config = config._replace(graph=config.graph._replace(engine=ENGINE))
         edits["graph", "engine"] = ENGINE
@@ -56,6 +60,34 @@ def configure(setup: Setup, request: Request) -> tuple[Config, Edits]:
     return config, edits
 
 
+def _with_stacks(config: Config, request: Request) -> tuple[Config, Edits]:
+    edits: Edits = {}
+    named = (Part(pin_of(request.found_recipe).name),) if request.found_recipe else ()
+    if parts := named or request.parts:
+        # The user's corrections stay with a part that stays.
+        known = {part[:2]: part for part in config.parts if part.facts and not named}
+        config = config._replace(parts=tuple(known.get(part[:2], part) for part in parts))
+        edits[("parts",)] = config.listed_parts or None
+        edits[("recipe",)] = None if config.listed_parts else config.recipe
+    if added := [pin_of(layer).name for layer in request.found_layers]:
+        # Another tag of a layer takes its place.
+        places = {_without_ref(name): name for name in (*config.layers, *added)}
+        config = config._replace(layers=tuple(places.values()))
+        edits[("layers",)] = list(config.layers)
+    if request.conventions is not None:
+        config = config._replace(conventions=request.conventions)
+        if "conventions" in config.table or not config.conventions:
+            edits[("conventions",)] = config.conventions
+    if request.memory is not None:
+        config = config._replace(memory=request.memory)
+        edits[("memory",)] = config.memory
+    return config, edits
+
+
+def _without_ref(name: str) -> str:
+    return str(parse_url(name)._replace(ref="")) if is_remote(name) else name.lower()
+
+
 def edit_config(draft: Draft, edits: Edits) -> None:
     if not edits:
         return
@@ -66,7 +98,7 @@ def edit_config(draft: Draft, edits: Edits) -> None:
         for path, value in edits.items():
             if value is None and has(file.data, path):
                 file.remove(path)
-                details.append(f"drop {path[0]}, which is detected anew")
+                details.append(f"drop {path[0]}")
             elif get(file.data, path) != value:
                 starts_section = len(path) > 1 and isinstance(path[1], str)
                 if starts_section and path[0] not in file.data:

@@ -12,7 +12,7 @@ from baker.sync.lock.lock import FileRecord
 from baker.sync.ownership import Ownership
 from baker.sync.reconcile.entry_file import EntryFile
 from baker.sync.setup import Setup
-from baker.sync.units import CORE, RECIPE, Address, Kind, Wanted
+from baker.sync.units import CORE, LAYER, PART, RECIPE, Address, Kind, Wanted
 from baker.sync.wanted.bridges import fit_bridges
 from baker.sync.wanted.limits import make_room
 
@@ -21,7 +21,7 @@ def fit(
     setup: Setup, wanted: Wanted, config: Config, resolved: ResolvedRecipe, servers: list[Server]
 ) -> Wanted:
     """`servers` are those that were rendered. The entries of any other stay as they are."""
-    refused = {server.name for server in (*resolved.servers, *config.all_servers)}
+    refused = {server.name for server in (*resolved.all_servers, *config.all_servers)}
     refused -= {server.name for server in servers}
     ownership = Ownership(setup.draft)
     wanted = fit_bridges(setup, _use_existing_names(setup, wanted), ownership)
@@ -63,13 +63,17 @@ def _has(draft: Draft, path: str, address: Address) -> bool:
         return False
 
 
+def _is_held(source: str, resolved: ResolvedRecipe) -> bool:
+    is_synced = source in (CORE, RECIPE) or source.startswith((PART, LAYER))
+    return source in resolved.missing or not is_synced
+
+
 def _out_of_reach(
     setup: Setup, wanted: Wanted, resolved: ResolvedRecipe, refused_servers: Collection[str]
 ) -> set[Address]:
     """Locked units that this sync cannot render, and so must neither change nor remove."""
-    rendered_sources = (CORE, RECIPE) if resolved.recipe else (CORE,)
     locked = setup.locks.addresses()
-    held = {base.address for base in setup.locks.all_bases() if base.source not in rendered_sources}
+    held = {base.address for base in setup.locks.all_bases() if _is_held(base.source, resolved)}
     held |= {a for a in locked if a.kind is Kind.SERVER and a.key[-1] in refused_servers}
     if not resolved.recipe and any(pin.owns_core for pin in setup.locks.committed.pins):
         # Nothing of baker's core may stand in for the recipe's, but for the user's own servers.

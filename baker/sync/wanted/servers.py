@@ -13,9 +13,13 @@ from baker.report import Report
 
 def servers_to_write(config: Config, resolved: ResolvedRecipe, report: Report) -> list[Server]:
     """One that holds a secret is reported and left out, since the lock would commit it."""
-    declared = [(server, config.table) for server in config.all_servers]
-    if resolved.recipe:
-        declared = [*((server, resolved.recipe.table) for server in resolved.servers), *declared]
+    declared = [
+        (server, each.recipe.table)
+        for each in resolved.with_others
+        if each.recipe
+        for server in each.servers
+    ]
+    declared += [(server, config.table) for server in config.all_servers]
     if not declared:
         return []
     # The cache spares each sync the import of the secret finder.

@@ -8,7 +8,8 @@ from baker.formats import blocks
 from baker.formats.structured import Structured
 from baker.formats.text import decode
 from baker.places import CONFIG_FILE, INSTRUCTIONS
-from baker.recipes.code import file_code, server_code
+from baker.recipes.code import file_code, origin_of_code, server_code
+from baker.recipes.layers import IGNORE_RULES
 from baker.recipes.recipe import File, Origin
 from baker.recipes.render import Render
 from baker.recipes.resolved import ResolvedRecipe
@@ -32,29 +33,94 @@ from baker.sync.units import (
 
 
 def split(render: Render, resolved: ResolvedRecipe, report: Report) -> Wanted:
-    """Where the recipe has a unit at the same address as the core, the recipe's replaces it."""
-    label, recipe = resolved.label, resolved.recipe
-    core = _core_of(render, label)
-    server_names = {server.name for server in resolved.servers}
+    """At one address, a layer's unit replaces a part's, and the main part's replaces the core's."""
+    core = _core_of(render, resolved.label)
+    users = {server.name: each for each in resolved.with_others for server in each.servers}
     units: dict[Address, Unit] = {}
     for path, file in core.items():
-        for unit in _split_file(path, file, label):
-            units[unit.address] = unit._replace(source=_source_in_core(unit.address, server_names))
+        for unit in _split_file(path, file, resolved.label):
+            units[unit.address] = unit._replace(source=_source_in_core(unit.address, users))
     starting_texts = {path: file.content for path, file in core.items()}
-    for path, file in render.recipe.items():
-        own = _split_file(path, file, label)
-        with report.catching(), in_file(f"{label}/files/{path}"):
-            _check_recipe_file(path, own, units)
-            starting_texts.setdefault(path, file.content)
-            for unit in own:
-                is_core = path == INSTRUCTIONS and unit.address.key == ("core",)
-                units[unit.address] = unit._replace(source=CORE if is_core else RECIPE)
-    if recipe is None:
+    for unit in _recipe_units(render.recipe, resolved, units, starting_texts, report):
+        is_core = unit.address.path == INSTRUCTIONS and unit.address.key == ("core",)
+        units[unit.address] = unit._replace(source=CORE if is_core else RECIPE)
+    if resolved.recipe is None:
         # The core alone still renders a recipe block, with nothing in it.
-        units = {address: unit for address, unit in units.items() if unit.source == CORE}
-    elif recipe.origin is not Origin.BUILT_IN:
+        units = {address: unit for address, unit in units.items() if unit.source != RECIPE}
+    elif resolved.recipe.origin is not Origin.BUILT_IN:
         units = _with_authorship(units, render, resolved)
-    return Wanted(units, starting_texts, RENDERED_KINDS)
+    for other, files in zip(resolved.others, render.others, strict=True):
+        _add_other(other, dict(files), units, starting_texts, report)
+    # Parts come first in a file that baker adds them all to.
+    order = sorted(units, key=lambda address: address.key == ("core",))
+    return Wanted({address: units[address] for address in order}, starting_texts, RENDERED_KINDS)
+
+
+def _recipe_units(
+    files: Mapping[str, File],
+    resolved: ResolvedRecipe,
+    others: Mapping[Address, Unit],
+    starting_texts: dict[str, bytes],
+    report: Report,
+) -> list[Unit]:
+    units = []
+    for path, file in files.items():
+        own = _split_file(path, file, resolved.label)
+        with report.catching(), in_file(f"{resolved.label}/files/{path}"):
+            _check_recipe_file(path, own, others)
+            starting_texts.setdefault(path, file.content)
+            units += own
+    return units
+
+
+def _add_other(
+    other: ResolvedRecipe,
+    files: dict[str, File],
+    units: dict[Address, Unit],
+    starting_texts: dict[str, bytes],
+    report: Report,
+) -> None:
+    """Add a further part or a layer. Its servers are there already, since the core writes them."""
+    framed = {INSTRUCTIONS: files.pop(INSTRUCTIONS), ".gitignore": files.pop(IGNORE_RULES)}
+    own = [
+        unit
+        for path, file in framed.items()
+        for unit in _split_file(path, file, other.label)
+        if unit.address.key != ("core",)
+    ]
+    for unit in own:
+        path = unit.address.path
+        starting_texts[path] = _with_block(path, starting_texts.get(path, b""), unit.text)
+    own += _recipe_units(files, other, units, starting_texts, report)
+    for unit in own:
+        if other.role.is_layer or unit.address not in units:
+            marked = unit._replace(source=other.role.source)
+            units[unit.address] = _marked(marked, other, _code_in(unit))
+    servers = {server.name: server for server in other.servers}
+    for address, unit in units.items():
+        if address.kind is Kind.SERVER and address.key[-1] in servers:
+            is_strangers = other.recipe and other.recipe.is_strangers
+            code = server_code(servers[address.key[-1]]) if is_strangers else None
+            # A recipe's own template may have written something else under this name.
+            units[address] = unit if unit.code else _marked(unit, other, code)
+
+
+def _with_block(path: str, content: bytes, block_text: str) -> bytes:
+    text = decode(content).body
+    if core := blocks.find_blocks(text, fenced=blocks.is_markdown(path)).get("core"):
+        return blocks.insert_before(text, core.start, block_text).encode()
+    return blocks.insert_after(text, len(text), block_text).encode()
+
+
+def _marked(unit: Unit, owner: ResolvedRecipe, code: Code | None) -> Unit:
+    """With its author, and with `code` if that is a stranger's."""
+    assert owner.recipe
+    source = origin_of_code(owner.recipe)
+    needs_trust = source and unit.address.path != INSTRUCTIONS
+    return unit._replace(
+        author="" if owner.recipe.origin is Origin.BUILT_IN else owner.recipe.name,
+        code=code._replace(source=source) if code and needs_trust else None,
+    )
 
 
 def _core_of(render: Render, label: str) -> dict[str, File]:
@@ -67,11 +133,11 @@ def _core_of(render: Render, label: str) -> dict[str, File]:
     return files | {CONFIG_FILE: render.core[CONFIG_FILE]}
 
 
-def _source_in_core(address: Address, recipe_servers: set[str]) -> str:
-    """The core's templates also write the recipe's servers, and its block in .gitignore."""
-    is_server = address.kind is Kind.SERVER and address.key[-1] in recipe_servers
-    is_block = address.kind is Kind.BLOCK and address.key[0].startswith("recipe:")
-    return RECIPE if is_server or is_block else CORE
+def _source_in_core(address: Address, users: Mapping[str, ResolvedRecipe]) -> str:
+    """The core's templates also write the recipes' servers, and the main block in .gitignore."""
+    if address.kind is Kind.SERVER and address.key[-1] in users:
+        return users[address.key[-1]].role.source
+    return RECIPE if address.kind is Kind.BLOCK and address.key[0].startswith("recipe:") else CORE
 
 
 def _is_bakers_own(path: str) -> bool:
@@ -108,10 +174,9 @@ def _with_authorship(
         server = servers.get(address.key[-1]) if address.kind is Kind.SERVER else None
         if unit.source == RECIPE or (render.own_core and not is_as_bakers):
             unit = unit._replace(author=recipe.name)
-        if recipe.is_strangers and is_as_bakers and server:
-            unit = unit._replace(code=server_code(server))
-        elif recipe.is_strangers and not is_as_bakers and address.path != INSTRUCTIONS:
-            unit = unit._replace(code=_code_in(unit))
+        if recipe.is_strangers and (server or not is_as_bakers):
+            code = server_code(server) if server and is_as_bakers else _code_in(unit)
+            unit = unit._replace(code=_marked(unit, resolved, code).code)
         marked[address] = unit
     return marked
 

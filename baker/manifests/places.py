@@ -1,0 +1,44 @@
+"""What a folder's name says about the code in it."""
+
+import re
+
+from baker.project.folders import THIRD_PARTY
+
+# Somebody else's code, or code that a tool wrote.
+_FOREIGN = THIRD_PARTY | {
+    *("3rdparty", "third-party", "third_party", "thirdparty", "vendored", "_vendor", "deps"),
+    *("extern", "external", "bower_components", "pods", "site-packages", "venv"),
+    *("generated", "__generated__", "dist", "static", "public", "wwwroot"),
+}
+_SAMPLE = re.compile(
+    r"(?:.*[-_.])?(?:examples?|samples?|fixtures?|testdata|test-data)(?:__)?"
+    r"|(?:example|sample|template)[-_].*|templates?|starters?|boilerplates?|scaffolds?|stubs"
+    r"|tutorials?|cookbook|snippets|.*\{\{.*"
+)
+_TESTS = re.compile(r"(?:__)?(?:tests?|specs?)(?:__)?|it|resources")
+_SUPPORT = re.compile(
+    r"docs?|documentation|website|docs?[-_]?site|.*[-_]docs|demos?|playgrounds?|sandbox"
+    r"|(?:.*[-_])?(?:e2e|tests)|e2e[-_].*|cypress|playwright|bench(?:es|marks?)?|fuzz|storybook"
+    r"|scripts?|tools?|tooling|hack|ci|eng|contrib|requirements|buildsrc|build-logic|xtask"
+)
+
+
+def is_foreign(folder: str) -> bool:
+    return any(name in _FOREIGN or name[:1] == "." for name in folder.lower().split("/"))
+
+
+def is_sample(folder: str) -> bool:
+    return any(map(_SAMPLE.fullmatch, folder.lower().split("/")))
+
+
+def is_in_tests(folder: str) -> bool:
+    return any(map(_TESTS.fullmatch, folder.lower().split("/")))
+
+
+def is_support(folder: str) -> bool:
+    """Such a folder usually serves the product, but in a few repositories it is the product."""
+    return any(map(_SUPPORT.fullmatch, folder.lower().split("/")))
+
+
+def is_product(folder: str) -> bool:
+    return not any(test(folder) for test in (is_foreign, is_sample, is_in_tests, is_support))

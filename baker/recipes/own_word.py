@@ -1,0 +1,143 @@
+"""What a project already tells its agents, which generated text must not contradict."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from baker.agents import AGENTS, VENDOR_FILES
+from baker.cache import cached
+from baker.errors import BakerError
+from baker.formats import blocks
+from baker.manifests.places import is_product
+from baker.manifests.shared_files import SharedFiles
+from baker.places import INSTRUCTIONS
+from baker.project.generators import GENERATORS
+from baker.project.worktree import Worktree
+from baker.report import Report
+
+_NAMES = (INSTRUCTIONS, *(name for agent in AGENTS.values() for name in agent.reading.names))
+_NESTED_NAMES = (INSTRUCTIONS, *VENDOR_FILES)
+# Where agents and other generators keep a project's rules, a file for each.
+_RULES = r"\.\w*rules$|\.(?:[\w-]+/(?:rules|instructions)|\w*rules)/.*\.mdc?$"
+_SOURCES = tuple(f"{generator.rules}/" for generator in GENERATORS if generator.rules)
+# Headings, comments and imports tell an agent nothing by themselves.
+_NO_INSTRUCTION = r"(?m)^ {0,3}(?:#.*|@\S+|<!--.*-->|[\w./-]+\.md)[ \t]*$"
+
+_NEVER = r"\b(?:never|do not|don.t|must not|should not|avoid)\**"
+_RUN = r"(?:\w+ ){0,2}?(?:run|use|call|invoke|execute|start|using|running)\**"
+_SPANS = r"((?:`[^`\n]+`(?:,? (?:or|and|nor) |, |/| / )?)+)"
+_AGAINST = rf"(?:{_NEVER}(?: {_RUN})?|[,(;—-] ?not|\binstead of|\brather than):?"
+_FORBIDDEN = rf"{_AGAINST} (?:[a-z]+ ){{0,2}}{_SPANS}"
+_FORBIDDEN_IN_PROSE = rf"{_NEVER} {_RUN} (?:the |a )?([\w-]+(?: server)?)"
+_COMMANDS_FOR = {
+    "dev server": r" (?:dev|serve|server|runserver|bootRun|spring-boot:run)$|^bin/dev$",
+    "build": r" build\b",
+}
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+# An install that must have some flag is not the plain one.
+_INSTALL_FLAG = r"\binstall[^.\n]{0,80}\b(?:always|must) (?:use|pass|add) (?:the )?`--"
+_JOBS = {
+    "test": "Test",
+    "lint": "Lint",
+    "fmt": "Format",
+    "format": "Format",
+    "build": "Build",
+    "typecheck": "Check types",
+}
+# In backticks, or on a line of its own as in a code block.
+_TASK = rf"(?m)(?:`|^[ \t$]*)((?:make|just|task|mise run) ({'|'.join(_JOBS)}))(?=`|[ \t]*(?:#|$))"
+_PATH = r"^(?:\S*/)?"
+
+
+class OwnWord(NamedTuple):
+    # A pattern for the commands that the instructions forbid or replace. It may be empty.
+    ruled_out: str = ""
+    # By a job's title, the task that the instructions name for it.
+    commands: Mapping[str, str] = MappingProxyType({})
+
+
+def has_instructions(worktree: Worktree) -> bool:
+    if any(map(_says_something, _own_texts(worktree, (*_NAMES, *_rule_files(worktree))))):
+        return True
+    nested = (path for name in _NESTED_NAMES for path in worktree.files_named(name))
+    return any(is_product(posixpath.dirname(path)) for path in nested)
+
+
+def read_own_word(
+    worktree: Worktree, folder: str, generated: Collection[str] = (), *, is_main: bool = True
+) -> OwnWord:
+    """For the part in `folder`. `generated` are the files that a recipe wrote."""
+    rules = (path for path in _rule_files(worktree) if path not in generated)
+    at_root = _word_in(_own_texts(worktree, (*_NAMES, *rules)))
+    nested = (posixpath.join(folder, name) for name in _NESTED_NAMES if folder)
+    inside = _word_in(_own_texts(worktree, nested))
+    ruled_out = "|".join(filter(None, (at_root.ruled_out, inside.ruled_out)))
+    # A task at the root may be for any part, so only the main one there takes it for its own.
+    return OwnWord(ruled_out, (at_root if is_main and not folder else inside).commands)
+
+
+def _rule_files(worktree: Worktree) -> list[str]:
+    return [
+        path
+        for path in worktree.hidden_files()
+        if re.match(_RULES, path) or (path.startswith(_SOURCES) and path.endswith(".md"))
+        if "/skills/" not in path
+    ]
+
+
+def _says_something(text: str) -> bool:
+    return bool(re.sub(_NO_INSTRUCTION, "", text).strip())
+
+
+def _word_in(texts: Iterable[str]) -> OwnWord:
+    def work_out() -> list[Any]:
+        ruled_out = _pattern_for(text)
+        return [ruled_out, _tasks_in(text, ruled_out)]
+
+    text = "\n".join(filter(_says_something, dict.fromkeys(texts)))
+    return OwnWord(*cached("parsed", [b"own word", text.encode()], work_out)) if text else OwnWord()
+
+
+def _tasks_in(text: str, ruled_out: str) -> dict[str, str]:
+    found = sorted(re.findall(_TASK, text), reverse=True)
+    return {_JOBS[job]: task for task, job in found if not re.search(ruled_out or "^$", task)}
+
+
+def _own_texts(worktree: Worktree, paths: Iterable[str]) -> Iterator[str]:
+    """Without baker's blocks. A file that cannot be read is reported when a sync edits it."""
+    files = SharedFiles(worktree, Report())
+    for path in filter(worktree.shares, dict.fromkeys(paths)):
+        with suppress(BakerError):
+            text = files.text(path) or ""
+            for block in reversed(blocks.find_blocks(text, fenced=True).values()):
+                text = blocks.remove_block(text, block)
+            yield text
+
+
+def _pattern_for(text: str) -> str:
+    prose = re.sub(r"[ \t]*\n[ \t]*(?=[a-z`])", " ", text)
+    patterns = set()
+    for spans in re.findall(_FORBIDDEN, prose, re.IGNORECASE):
+        patterns |= {_starting_with(span) for span in re.findall(r"`([^`]+)`", spans)}
+    for thing in re.findall(_FORBIDDEN_IN_PROSE, prose, re.IGNORECASE):
+        patterns.add(_COMMANDS_FOR.get(thing.lower()) or _starting_with(thing))
+    if re.search(_INSTALL_FLAG, prose, re.IGNORECASE):
+        patterns.add(r" (?:install|sync)\b")
+    # The project runs its scripts with another program, or allows only those that it lists.
+    used = {name for name in _SCRIPT_RUNNERS if re.search(rf"\b{name} ", text)}
+    if any(f"{name} run" in text for name in used):
+        patterns |= {f"^{name} run " for name in _SCRIPT_RUNNERS if name not in used}
+    if re.search(r"(?i)\bonly these [^.:\n]{0,20}scripts", text):
+        patterns.add(rf"^(?:{'|'.join(_SCRIPT_RUNNERS)}) run ")
+    return "|".join(sorted(patterns))
+
+
+def _starting_with(command: str) -> str:
+    """One word is a program. Several may follow a wrapper, and may leave `run` out."""
+    words = [re.escape(word) for word in command.split() if word != "run"] or ["run"]
+    words[0] = words[0].rpartition("/")[2] or words[0]
+    start = _PATH if len(words) == 1 else "(?:^|[ /])"
+    return start + " (?:run )?".join(words) + "(?: |$)"
