@@ -74,7 +74,7 @@ def test_eject_keeps_every_edit(ready):
     ready.add_server()
     ready.baker("sync", "-y")
     ready.edit("AGENTS.md", "## Project notes\n", "## Project notes\nMy note.\n")
-    ready.edit("AGENTS.md", "Do not guess them", "Ask me")
+    ready.edit("AGENTS.md", "Open only relevant notes", "Ask me")
     ready.append(".agents/skills/ingest/SKILL.md", "My step.\n")
     ready.edit(".mcp.json", "docs-server", "my-server")
     ready.baker("eject", "-y")

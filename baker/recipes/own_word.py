@@ -27,10 +27,12 @@ _SOURCES = tuple(f"{generator.rules}/" for generator in GENERATORS if generator.
 _NO_INSTRUCTION = r"(?m)^ {0,3}(?:#.*|@\S+|<!--.*-->|[\w./-]+\.md)[ \t]*$"
 
 _NEVER = r"\b(?:never|do not|don.t|must not|should not|avoid)\**"
-_RUN = r"(?:\w+ ){0,2}?(?:run|use|call|invoke|execute|start|using|running)\**"
+# These words make a demand of a prohibition, as in "never commit without running".
+_WORD = r"(?!(?:without|before|until|unless|skip|forget|omit|ignore)\b)[a-z]+ "
+_RUN = rf"(?:{_WORD}){{0,2}}?(?:run|use|call|invoke|execute|start|using|running)\**"
 _SPANS = r"((?:`[^`\n]+`(?:,? (?:or|and|nor) |, |/| / )?)+)"
 _AGAINST = rf"(?:{_NEVER}(?: {_RUN})?|[,(;—-] ?not|\binstead of|\brather than):?"
-_FORBIDDEN = rf"{_AGAINST} (?:[a-z]+ ){{0,2}}{_SPANS}"
+_FORBIDDEN = rf"{_AGAINST} (?:{_WORD}){{0,2}}{_SPANS}"
 _FORBIDDEN_IN_PROSE = rf"{_NEVER} {_RUN} (?:the |a )?([\w-]+(?: server)?)"
 _COMMANDS_FOR = {
     "dev server": r" (?:dev|serve|server|runserver|bootRun|spring-boot:run)$|^bin/dev$",

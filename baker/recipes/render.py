@@ -42,9 +42,16 @@ class Render(NamedTuple):
 
 
 def render(
-    config: Config, resolved: ResolvedRecipe, servers: Iterable[Server], report: Report
+    config: Config,
+    resolved: ResolvedRecipe,
+    servers: Iterable[Server],
+    report: Report,
+    *,
+    has_notes: bool = False,
 ) -> Render:
     shared = _project_answers(config, resolved, servers, report)
+    # With memory switched off, the hot.md that stays behind must not slip into a commit.
+    shared["has_old_notes"] = has_notes and not config.memory
     answers = [_answers(each, shared) for each in resolved.with_others]
     has_earlier_text = bool(config.table.text)
     stored = cached(

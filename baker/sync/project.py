@@ -34,7 +34,8 @@ def work_out_sync(request: Request, worktree: Worktree) -> SyncResult:
     recipe, pins = resolve_recipes(setup, config, request, trust)
 
     servers = servers_to_write(config, recipe, setup.report)
-    rendered = render(config, recipe, servers, setup.report)
+    has_notes = worktree.shares("memory/MEMORY.md")
+    rendered = render(config, recipe, servers, setup.report, has_notes=has_notes)
     wanted = split(rendered, recipe, setup.report)
     setup = take_over_from_predecessor(setup, wanted)
     wanted = fit(setup, wanted, config, recipe, servers)

@@ -127,7 +127,7 @@ CASES = {
             do({"Makefile": "test:\n"}),
             do(USE_TEAM, at_home({".baker/recipes/team/agents.md": "Two"})),
         ],
-        [do(("edit", "AGENTS.md", "Do not guess them.", "Ask."))],
+        [do(("edit", "AGENTS.md", "Open only relevant notes", "Open few notes"))],
     ),
     "recipe-unavailable": (
         [do(USE_TEAM, lambda project: shutil.rmtree(Path.home() / ".baker/recipes"))],

@@ -40,7 +40,7 @@ def resolve_recipes(
     roles = roles_in(config)
     results = [_resolve(setup, config, request, trust, role) for role in roles]
     main, *others = (resolved for resolved, _ in results)
-    main = combine(main, others)
+    main = combine(main, others, setup.locks.committed)
     _check_answers(main, config, setup.report)
     warn_of_unknown_facts(config, main, setup.report)
     return main, {role.source: pin for role, (_, pin) in zip(roles, results, strict=True) if pin}

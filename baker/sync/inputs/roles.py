@@ -4,8 +4,10 @@ import re
 from collections import Counter
 
 from baker.config.project import Config, Part
+from baker.places import INSTRUCTIONS
 from baker.recipes.resolved import ResolvedRecipe, Role
-from baker.sync.units import LAYER, PART, RECIPE
+from baker.sync.lock.lock import Lock
+from baker.sync.units import LAYER, PART, RECIPE, Address, Kind
 
 
 def roles_in(config: Config) -> list[Role]:
@@ -17,9 +19,9 @@ def roles_in(config: Config) -> list[Role]:
     ]
 
 
-def combine(main: ResolvedRecipe, others: list[ResolvedRecipe]) -> ResolvedRecipe:
+def combine(main: ResolvedRecipe, others: list[ResolvedRecipe], lock: Lock) -> ResolvedRecipe:
     """The main part, carrying those of the others that could be resolved."""
-    everything = _with_own_ids([main, *others])
+    everything = _with_own_ids([main, *others], lock)
     # Of two servers with one name, a layer's wins, and then the earlier part's.
     by_rank = sorted(everything, key=lambda each: not each.role.is_layer)
     owners = {server.name: each.role for each in reversed(by_rank) for server in each.servers}
@@ -34,15 +36,27 @@ def combine(main: ResolvedRecipe, others: list[ResolvedRecipe]) -> ResolvedRecip
     return main._replace(others=tuple(each for each in others if each.recipe), missing=missing)
 
 
-def _with_own_ids(everything: list[ResolvedRecipe]) -> list[ResolvedRecipe]:
-    """Where a recipe serves several folders, each block's id also names its folder."""
+def _with_own_ids(everything: list[ResolvedRecipe], lock: Lock) -> list[ResolvedRecipe]:
+    """Where a recipe serves several folders, each block's id also names its folder.
+
+    A block keeps the id that it has, and so its edits, when such a neighbour comes or goes.
+    """
     names = [each.recipe.name if each.recipe else each.role.part.recipe for each in everything]
+    at_root = {n for n, each in zip(names, everything, strict=True) if not each.role.part.folder}
     taken: Counter[tuple[str, str]] = Counter()
     result = []
     for name, each in zip(names, everything, strict=True):
-        folder = each.role.part.folder if names.count(name) > 1 else ""
+        folder = each.role.part.folder
         suffix = ":" + re.sub(r"[^\w.]+", "-", folder) if folder else ""
+        is_alone = names.count(name) == 1 and not _last_text(lock, name + suffix)
+        has_plain_id = f"part in `{folder}/`" in _last_text(lock, name) and name not in at_root
+        suffix = "" if is_alone or has_plain_id else suffix
         taken[name, suffix] += 1
         suffix += f":{taken[name, suffix]}" if taken[name, suffix] > 1 else ""
         result.append(each._replace(role=each.role._replace(id_suffix=suffix)))
     return result
+
+
+def _last_text(lock: Lock, name: str) -> str:
+    bases = lock.bases.get(Address(INSTRUCTIONS, Kind.BLOCK, (f"recipe:{name}",)), ())
+    return "".join(base.text for base in bases)
