@@ -93,6 +93,22 @@ LAYOUTS = {
         {"mix.exs": "", **sources("lib/*.ex", 20), "package.json": PRETTIER},
         "generic",
     ),
+    "manage.py below the manifest": (
+        {"requirements.txt": "django\n", "site/manage.py": "", **sources("site/shop/*.py", 9)},
+        "django",
+    ),
+    "a package.json that only sets the module type": (
+        {"package.json": REACT, "src/package.json": {"type": "module"}, **sources("src/*.js", 9)},
+        "node",
+    ),
+    "typed code among served files": (
+        {"go.mod": GO, "package.json": REACT, **sources("*.go", 9), **sources("public/*.tsx", 5)},
+        "go, node",
+    ),
+    "copied scripts among served files": (
+        {"go.mod": GO, "package.json": PRETTIER, "main.go": "", **sources("static/*.js", 30)},
+        "go",
+    ),
     "manifests alone": (
         {"package.json": PRETTIER, "src/Shop.sln": "", "web/package.json": REACT},
         "dotnet in src/, node in web/",

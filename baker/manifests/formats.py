@@ -37,6 +37,8 @@ class Format(NamedTuple):
     member_names: tuple[str, ...] = ()
     # It is given the packages that the manifest needs at run time.
     purpose: Callable[[SharedFiles, str, set[str]], Purpose] = lambda *_: Purpose.PRODUCT
+    # Below another manifest of its language, it mostly belongs to that one's project.
+    is_accessory: bool = False
 
 
 def tables(runtime: str, development: str) -> Reader:
@@ -116,9 +118,15 @@ FORMATS = (
         python.workspace,
         purpose=python.purpose,
     ),
-    Format(_PYTHON, ("requirements.txt",), python.in_requirements, purpose=python.purpose),
+    Format(
+        _PYTHON,
+        ("requirements.txt",),
+        python.in_requirements,
+        purpose=python.purpose,
+        is_accessory=True,
+    ),
     Format(_PYTHON, ("Pipfile",), tables("packages", "dev-packages"), purpose=python.purpose),
-    Format(_PYTHON, ("setup.py", "manage.py"), purpose=python.purpose),
+    Format(_PYTHON, ("setup.py", "manage.py"), purpose=python.purpose, is_accessory=True),
     Format(
         Language("PHP", (".php",)),
         ("composer.json",),

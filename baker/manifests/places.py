@@ -8,8 +8,9 @@ from baker.project.folders import THIRD_PARTY
 _FOREIGN = THIRD_PARTY | {
     *("3rdparty", "third-party", "third_party", "thirdparty", "vendored", "_vendor", "deps"),
     *("extern", "external", "bower_components", "pods", "site-packages", "venv"),
-    *("generated", "__generated__", "dist", "static", "public", "wwwroot"),
+    *("generated", "__generated__", "dist"),
 }
+_SERVED = {"static", "public", "wwwroot"}
 _SAMPLE = re.compile(
     r"(?:.*[-_.])?(?:examples?|samples?|fixtures?|testdata|test-data)(?:__)?"
     r"|(?:example|sample|template)[-_].*|templates?|starters?|boilerplates?|scaffolds?|stubs"
@@ -25,6 +26,11 @@ _SUPPORT = re.compile(
 
 def is_foreign(folder: str) -> bool:
     return any(name in _FOREIGN or name[:1] == "." for name in folder.lower().split("/"))
+
+
+def is_served(folder: str) -> bool:
+    """Plain JavaScript here is mostly bundled or copied. Typed code is still the project's own."""
+    return not _SERVED.isdisjoint(folder.lower().split("/"))
 
 
 def is_sample(folder: str) -> bool:

@@ -62,6 +62,8 @@ class _Manifests(NamedTuple):
     packages: int
     workspace: list[str]
     has_lock: bool
+    # Unlike a package.json that only sets the module type, or a manage.py by itself.
+    stands_alone: bool
 
 
 def survey(worktree: Worktree, report: Report) -> list[Body]:
@@ -97,12 +99,11 @@ def _sort_files(paths: Iterable[str]) -> tuple[dict[_Key, list[str]], Counter[_K
         folder, _, name = path.rpartition("/")
         if format_ := format_of(name):
             manifests[folder, format_.language].append(path)
-        elif (language := _LANGUAGES.get(name[name.rfind(".") :])) and not _NO_SOURCE.fullmatch(
-            name
-        ):
-            sources[folder, language] += 1
+        elif language := _LANGUAGES.get(name[name.rfind(".") :]):
+            is_bundle = name.endswith(".js") and places.is_served(folder)
+            sources[folder, language] += not (is_bundle or _NO_SOURCE.fullmatch(name))
     for key in list(sources):
-        if places.is_foreign(key[0]) or places.is_sample(_outside_src(key[0])):
+        if not sources[key] or places.is_foreign(key[0]) or places.is_sample(_outside_src(key[0])):
             del sources[key]
     return {key: found for key, found in manifests.items() if _may_be_part(key[0])}, sources
 
@@ -119,12 +120,15 @@ def _may_be_part(folder: str) -> bool:
 
 def _read(files: SharedFiles, key: _Key, paths: list[str], report: Report) -> _Manifests | None:
     """A broken manifest at the root is an error. One further down is passed over."""
-    purposes, needed, workspace, has_lock = [], set(), [], False
+    purposes, needed, workspace = [], set(), []
+    has_lock = declares_packages = False
     try:
         for path in filter(files.exists, paths):
             format_ = format_of(path)
             assert format_
-            needed |= {each.name for each in own_packages(files, path) if each.runtime}
+            packages = list(own_packages(files, path))
+            declares_packages |= bool(packages) and not format_.is_accessory
+            needed |= {each.name for each in packages if each.runtime}
             purposes.append(format_.purpose(files, path, needed))
             workspace += format_.workspace(files, path)
             locks = (posixpath.join(key[0], lock) for lock in format_.locks)
@@ -135,7 +139,10 @@ def _read(files: SharedFiles, key: _Key, paths: list[str], report: Report) -> _M
         error.remedy += " Until then baker takes its folder for no part."
         report.warn_of(error)
         return None
-    return _Manifests(max(purposes), len(needed), workspace, has_lock) if purposes else None
+    if not purposes:
+        return None
+    stands_alone = has_lock or declares_packages or Purpose.PRODUCT in purposes
+    return _Manifests(max(purposes), len(needed), workspace, has_lock, stands_alone)
 
 
 def _is_native_shell(folder: str, found: dict[_Key, _Manifests]) -> bool:
@@ -162,7 +169,8 @@ def _owners(found: dict[_Key, _Manifests]) -> dict[_Key, _Key]:
             top = owners[parent]
             is_member = found[top].workspace and not found[key].has_lock
             is_piece = found[parent].purpose >= Purpose.PACKAGE and pieces[parent] >= _MANY_PIECES
-            owners[key] = top if is_member or is_piece else key
+            is_inside = found[parent].purpose > Purpose.TOOLS and not found[key].stands_alone
+            owners[key] = top if is_member or is_piece or is_inside else key
     return owners
 
 
