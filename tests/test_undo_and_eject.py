@@ -72,9 +72,10 @@ def test_ejecting_an_untouched_project_leaves_only_memory(ready):
 
 def test_eject_keeps_every_edit(ready):
     ready.add_server()
+    ready.write({"Makefile": "test:\n"})
     ready.baker("sync", "-y")
     ready.edit("AGENTS.md", "## Project notes\n", "## Project notes\nMy note.\n")
-    ready.edit("AGENTS.md", "Open only relevant notes", "Ask me")
+    ready.edit("AGENTS.md", "`make test`", "Ask me")
     ready.append(".agents/skills/ingest/SKILL.md", "My step.\n")
     ready.edit(".mcp.json", "docs-server", "my-server")
     ready.baker("eject", "-y")

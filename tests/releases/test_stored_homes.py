@@ -58,6 +58,29 @@ def test_sync_keeps_the_edits_and_doubles_nothing(shop):
     shop.assert_settled()
 
 
+def test_a_stacks_project_gets_todays_text_and_keeps_its_edits_and_skills(depot):
+    skill = ".agents/skills/node-dependency/SKILL.md"
+    depot.edit("AGENTS.md", "`npm install`", "`npm ci`")
+    depot.edit(
+        "AGENTS.md", "<!-- baker:end recipe", "- Keep prices in cents.\n<!-- baker:end recipe"
+    )
+    depot.edit(
+        "AGENTS.md", "- Never write secrets", "- Write notes in English.\n- Never write secrets"
+    )
+    depot.append("AGENTS.md", "\nBe brief.\n")
+    depot.append(skill, "Tell the team.\n")
+    config = depot.read("baker.toml")
+    depot.baker("sync", "-y")
+    text = depot.read("AGENTS.md")
+    assert all(edit in text for edit in ("`npm ci`", "in cents", "in English", "Be brief."))
+    assert len(depot.block("core").encode()) < 1400
+    assert "every promise" not in text
+    assert "node-dependency" in text
+    assert depot.read(skill).endswith("Tell the team.\n")
+    assert depot.read("baker.toml") == config
+    depot.assert_settled()
+
+
 def test_the_lock_gives_the_bases_of_the_next_merge(shop):
     shop.edit(".baker/recipes/team/agents.md", "things well", "things plainly")
     shop.edit(".baker/recipes/team/skills/ship/SKILL.md", "Tag it.", "Sign it.")
