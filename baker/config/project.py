@@ -91,7 +91,12 @@ class Config(NamedTuple):
     def digests(self) -> tuple[tuple[str, str], ...]:
         """Of the settings that decide what is generated, whatever their layout and comments."""
         servers = {server.name: as_table(server) for server in self.servers}
-        settings = {"agents": self.agents, "hooks": self.hooks, "mcp": servers, "facts": self.facts}
+        settings: dict[str, Any] = {
+            "agents": self.agents,
+            "hooks": self.hooks,
+            "mcp": servers,
+            "facts": self.facts,
+        }
         settings |= {"answers": self.answers} if self.answers else {}
         settings |= {"graph": self.graph._asdict()} if self.graph.is_on else {}
         settings |= {"oven": "on"} if self.has_oven else {}

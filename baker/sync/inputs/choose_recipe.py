@@ -52,7 +52,8 @@ def with_found_recipes(
     found = request.found_recipe or (find(request.recipe) if request.recipe else None)
     layers = (*request.found_layers, *map(find, request.layers))
     if found and found.is_layer:
-        request, found, layers = request._replace(recipe=None), None, (found, *layers)
+        layers = (found, *layers)
+        request, found = request._replace(recipe=None), None
     return request._replace(found_recipe=found, layers=(), found_layers=layers)
 
 
