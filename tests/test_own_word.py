@@ -54,6 +54,7 @@ def test_instructions_written_after_init_take_no_skill_away(project):
         ("Never run `npx` or `npm` directly.", ""),
         ("When you install, always pass `--ignore-scripts`.", "dev build test"),
         ("Use `bun run test`.", "install"),
+        ("It runs under a supervisor, not a literal `npm`.", "install dev build test"),
         ("Never skip `npm test`. Don't forget to run `npm run build`.", "install dev build test"),
         ("Never commit without running `npm test`. Avoid `(a+`.", "install dev build test"),
     ],
@@ -72,6 +73,28 @@ def test_the_projects_own_task_takes_the_place_of_the_usual_command(project):
     for line in ("Test: `mise run test`\n", "Format: `make fmt`\n", "Build: `go build ./...`"):
         assert line in block
     project.assert_settled()
+
+
+def test_the_projects_own_task_starts_the_server(project):
+    block = init(project, RAILS | {"AGENTS.md": "- `make run`: start the app.\n"})
+    assert "Dev server: `make run`" in block
+
+
+def test_a_script_that_calls_a_forbidden_one_is_left_out(project):
+    scripts = {"build": "npm run x", "x": "vite build", "test": "npm run all", "all": "vitest run"}
+    rules = "Never use `npm run all`.\n"
+    block = init(project, {"package.json": {"scripts": scripts}, "AGENTS.md": rules})
+    assert "Build: `npm run build`" in block
+    assert "Test:" not in block
+
+
+@pytest.mark.parametrize(("runner", "is_taken"), [("just", True), ("make", False)])
+def test_a_main_part_in_a_folder_takes_a_task_that_runs_from_there(project, runner, is_taken):
+    project.write({"api/go.mod": GO, "AGENTS.md": f"Run `{runner} test`.\n"})
+    project.baker("init", "-y")
+    block = project.block("recipe:go")
+    assert (f"Test: `{runner} test`" in block) == is_taken
+    assert ("Test: `go test" in block) != is_taken
 
 
 def test_a_parts_own_instructions_hold_for_that_part_only(project):

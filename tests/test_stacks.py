@@ -187,6 +187,18 @@ PROJECTS = {
         ["Lint and fix: `npm run lint`", "Browser tests: `npm run test`"],
         ["Test:", "Lint:"],
     ),
+    "a script that hands over under another name": (
+        {
+            "package.json": {"workspaces": ["*"], "scripts": {"test": "turbo run test:ci"}},
+            "app/package.json": {
+                "dependencies": {"react": "19"},
+                "scripts": {"test": "jest --watch", "test:ci": "jest"},
+            },
+            "web/package.json": {"dependencies": {"react": "19"}},
+        },
+        ["Test: `npm run test`", "React (in `app/` and `web/`)"],
+        [],
+    ),
 }
 
 

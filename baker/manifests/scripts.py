@@ -23,8 +23,14 @@ _HANDS_OVER = (
 _CALLS_FOLLOWED = 3
 
 
-def jobs_of(scripts: dict[str, Any], in_members: Callable[[str], Iterable[str]]) -> dict[str, str]:
-    """By a job's title, the script that does it. `in_members` gives the namesakes of a script."""
+def jobs_of(
+    scripts: dict[str, Any], in_members: Callable[[str], Iterable[str]], ruled_out: str = ""
+) -> dict[str, str]:
+    """By a job's title, the script that does it.
+
+    `in_members` gives the commands of the members' scripts of one name. A script is passed over if
+    it calls one that matches `ruled_out`.
+    """
     texts = {
         name: " && ".join(map(str, body)) if isinstance(body, list) else str(body)
         for name, body in scripts.items()
@@ -33,10 +39,13 @@ def jobs_of(scripts: dict[str, Any], in_members: Callable[[str], Iterable[str]])
     def named(*names: str) -> Iterator[tuple[str, str]]:
         """Those that exist and do something, each with its command and those that it calls."""
         for name in (name.replace(":", mark) for name in names for mark in ":.-"):
-            if name in texts and not re.fullmatch(_IDLE, texts[name][:500]):
-                command = _with_calls(name, texts)
-                namesakes = in_members(name) if re.search(_HANDS_OVER, command) else ()
-                yield name, " && ".join([command, *sorted(namesakes)])
+            if name not in texts or re.fullmatch(_IDLE, texts[name][:500]):
+                continue
+            reached = _scripts_reached(name, texts)
+            if any(_calls_forbidden_script(texts[each], ruled_out) for each in reached):
+                continue
+            command = _joined_commands(reached, texts)
+            yield name, " && ".join([command, *_handed_over(name, command, in_members)])
 
     found = [("Dev", name) for name, _ in named("dev", "start:dev")]
     for name, command in named("build"):
@@ -70,11 +79,30 @@ def _test_title(name: str, command: str) -> str:
     return "End-to-end tests" if is_end_to_end else "Test"
 
 
-def _with_calls(name: str, texts: dict[str, str]) -> str:
+def _scripts_reached(name: str, texts: dict[str, str]) -> list[str]:
     names = [name]
     for _ in range(_CALLS_FOLLOWED):
         called = (other for each in names for other in re.findall(_CALL, texts[each]))
         names = list(dict.fromkeys([*names, *(other for other in called if other in texts)]))
+    return names
+
+
+def _joined_commands(names: list[str], texts: dict[str, str]) -> str:
     # A script's own name, as in `npm run fmt`, says nothing of what it does.
     commands = (re.sub(_CALL, lambda m: "" if m[1] in names else m[0], texts[n]) for n in names)
     return " && ".join(command[:2000] for command in commands)
+
+
+def _handed_over(name: str, command: str, in_members: Callable[[str], Iterable[str]]) -> list[str]:
+    """What the members run for it: the script whose name ends the command, or else its namesake."""
+    if not re.search(_HANDS_OVER, command):
+        return []
+    return sorted(in_members(command.split()[-1]) or in_members(name))
+
+
+def _calls_forbidden_script(command: str, ruled_out: str) -> bool:
+    """A rule against the runner as a whole is about what the agent types, not about a script."""
+    return bool(ruled_out) and any(
+        re.search(ruled_out, call[0]) and not re.search(ruled_out, call[0].removesuffix(call[1]))
+        for call in re.finditer(_CALL, command)
+    )

@@ -19,7 +19,10 @@ _MATCHES_READ = 100
 
 
 class Inspector:
-    def __init__(self, worktree: Worktree, report: Report, folder: str = "") -> None:
+    def __init__(
+        self, worktree: Worktree, report: Report, folder: str = "", ruled_out: str = ""
+    ) -> None:
+        self._ruled_out = ruled_out
         self._files = workspaces.files_in(worktree, report, folder)
         self._declared: dict[str, dict[str, list[Dependency]]] = {}
 
@@ -69,7 +72,7 @@ class Inspector:
             found = (_at(self._files.data(each), f"{probe.path}.{script}") for each in members)
             return {command for command in found if isinstance(command, str)}
 
-        return jobs_of(found, in_members) if isinstance(found, dict) else None
+        return jobs_of(found, in_members, self._ruled_out) if isinstance(found, dict) else None
 
     def _look(self, probe: Probe, path: str) -> Any:
         if probe.packages:

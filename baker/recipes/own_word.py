@@ -31,8 +31,11 @@ _NEVER = r"\b(?:never|do not|don.t|must not|should not|avoid)\**"
 _WORD = r"(?!(?:without|before|until|unless|skip|forget|omit|ignore)\b)[a-z]+ "
 _RUN = rf"(?:{_WORD}){{0,2}}?(?:run|use|call|invoke|execute|start|using|running)\**"
 _SPANS = r"((?:`[^`\n]+`(?:,? (?:or|and|nor) |, |/| / )?)+)"
-_AGAINST = rf"(?:{_NEVER}(?: {_RUN})?|[,(;—-] ?not|\binstead of|\brather than):?"
-_FORBIDDEN = rf"{_AGAINST} (?:{_WORD}){{0,2}}{_SPANS}"
+_PROHIBITION = rf"{_NEVER}(?: {_RUN})?:? (?:{_WORD}){{0,2}}"
+# A contrast is often only a description, so fewer words may come between it and the command.
+_FILLER = r"(?:the|a|plain|raw|bare|with|via|by|running|using|calling) "
+_CONTRAST = rf"(?:[,(;—-] ?not|\binstead of|\brather than):? (?:{_FILLER}){{0,2}}"
+_FORBIDDEN = rf"(?:{_PROHIBITION}|{_CONTRAST}){_SPANS}"
 _FORBIDDEN_IN_PROSE = rf"{_NEVER} {_RUN} (?:the |a )?([\w-]+(?: server)?)"
 _COMMANDS_FOR = {
     "dev server": r" (?:dev|serve|server|runserver|bootRun|spring-boot:run)$|^bin/dev$",
@@ -48,6 +51,9 @@ _JOBS = {
     "format": "Format",
     "build": "Build",
     "typecheck": "Check types",
+    "dev": "Dev server",
+    "run": "Dev server",
+    "serve": "Dev server",
 }
 # In backticks, or on a line of its own as in a code block.
 _TASK = rf"(?m)(?:`|^[ \t$]*)((?:make|just|task|mise run) ({'|'.join(_JOBS)}))(?=`|[ \t]*(?:#|$))"
@@ -77,8 +83,14 @@ def read_own_word(
     nested = (posixpath.join(folder, name) for name in _NESTED_NAMES if folder)
     inside = _word_in(_own_texts(worktree, nested))
     ruled_out = "|".join(filter(None, (at_root.ruled_out, inside.ruled_out)))
-    # A task at the root may be for any part, so only the main one there takes it for its own.
-    return OwnWord(ruled_out, (at_root if is_main and not folder else inside).commands)
+    # A task at the root may be for any part, so only the main one takes it for its own. Unlike
+    # the other runners, make does not find its file from a folder below.
+    inherited = {
+        job: task
+        for job, task in at_root.commands.items()
+        if is_main and not (folder and task.startswith("make "))
+    }
+    return OwnWord(ruled_out, {**inherited, **inside.commands})
 
 
 def _rule_files(worktree: Worktree) -> list[str]:

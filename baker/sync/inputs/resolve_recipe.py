@@ -11,7 +11,7 @@ from baker.recipes.code import origin_of_code
 from baker.recipes.copier_settings import OWN_EXTENSIONS, CopierSettings, read_copier_settings
 from baker.recipes.facts import Inspector
 from baker.recipes.files import read_tree
-from baker.recipes.own_word import read_own_word
+from baker.recipes.own_word import OwnWord, read_own_word
 from baker.recipes.recipe import Recipe
 from baker.recipes.resolved import ResolvedRecipe, Role, resolve_facts, warn_of_unknown_facts
 from baker.report import Report
@@ -74,13 +74,14 @@ def _resolve(
         remedy = "Correct its folder or remove it, or run `baker sync --detect`."
         setup.report.warn_of(config.table.error("parts", cause, remedy))
         return out_of_reach, pin
-    inspector = Inspector(worktree, setup.report, folder)
-    if not (found := resolve_facts(recipe, config, inspector, setup.report, role)):
-        return out_of_reach, pin
+    own_word = OwnWord()
     if not role.is_layer:
         generated = {a.path for a in setup.locks.addresses() if a.kind is Kind.FILE}
         own_word = read_own_word(worktree, folder, generated, is_main=role.is_main)
-        found = found._replace(own_word=own_word)
+    inspector = Inspector(worktree, setup.report, folder, own_word.ruled_out)
+    if not (found := resolve_facts(recipe, config, inspector, setup.report, role)):
+        return out_of_reach, pin
+    found = found._replace(own_word=own_word)
     return found._replace(settings=answered.settings, answers=answered.answers), pin
 
 
