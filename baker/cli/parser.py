@@ -129,6 +129,8 @@ def _unknown_argument(word: str, name: str | None, subcommand: str) -> UsageErro
     nearest = get_close_matches(word.partition("=")[0], flags, n=1, cutoff=0.7)
     help_command = " ".join(filter(None, ["baker", name, subcommand, "--help"]))
     remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"See `{help_command}`."
+    if name == "run" and not nearest:
+        remedy = f"Quote an agent with its arguments, as in 'AGENT {word} ...'."
     return UsageError(f"unexpected argument '{word}'", remedy)
 
 

@@ -23,6 +23,7 @@ from baker.transcripts.session import (
     PLAN,
     QUESTION,
     REFUSAL,
+    REFUSED,
     USER,
     Session,
 )
@@ -205,6 +206,8 @@ def _first_move(handoff: Handoff, room: Room, waits: bool) -> str:
 
 def _next_step(handoff: Handoff) -> str:
     task, found = handoff.task, handoff.found
+    if task and task.pending and task.pending[2] == REFUSED:
+        return "ask the user what to change in the plan"
     if task and task.pending:
         return f"put the open {'question' if task.pending[0] == QUESTION else 'plan'} to the user"
     if task and found and found.session.ending != FINISHED and (task.said or task.request):

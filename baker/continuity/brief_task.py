@@ -16,6 +16,7 @@ from baker.transcripts.session import (
     PLAN,
     QUESTION,
     REFUSAL,
+    REFUSED,
     USER,
     Entry,
 )
@@ -33,6 +34,12 @@ def what_the_user_wants(task: Task, source: str, room: Room) -> Iterator[str]:
     if later := list(filter(None, _later_messages(task, room))):
         heading = f"## Later messages and answers ({source}; the user's later word wins)"
         yield heading + "\n" + "\n\n".join(later)
+    if task.set_aside:
+        yield (
+            "## An earlier task, left unfinished\n"
+            "When it was offered, the user asked for the work above. Ask before you take it up.\n"
+            + room.quote(task.set_aside, "earlier task", "the earlier task")
+        )
 
 
 def progress(task: Task, source: str, room: Room) -> Iterator[str]:
@@ -60,9 +67,12 @@ def progress(task: Task, source: str, room: Room) -> Iterator[str]:
         replies = (room.quote(reply, "reply", "its last words") for reply in task.replies)
         yield heading("Its last words", "replies") + "\n\n".join(replies)
     if task.pending:
-        kind, text, _ = task.pending
-        title = "A question that the user has not answered"
-        title = title if kind == QUESTION else "A plan that the user has not approved"
+        kind, text, outcome = task.pending
+        title = "A plan that the user has not approved"
+        if kind == QUESTION:
+            title = "A question that the user has not answered"
+        elif outcome == REFUSED:
+            title += ", but turned down with no reason given"
         yield heading(title, "pending") + room.quote(text, "pending", f"the open {kind}")
 
 

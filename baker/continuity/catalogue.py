@@ -17,7 +17,7 @@ from baker.errors import BakerError
 from baker.transcripts import read_session
 from baker.transcripts.decisions import plan_in_prompt
 from baker.transcripts.lookup import GLANCE, THOROUGH
-from baker.transcripts.session import BRIEF, Entry, Session
+from baker.transcripts.session import BRIEF, USER, Entry, Session
 from baker.transcripts.spans import opening_of, parts_holding
 from baker.transcripts.worktrees import other_checkouts
 
@@ -30,6 +30,7 @@ _IDS_SHOWN = 5
 class Catalogue:
     def __init__(self, root: str, only_agent: str | None = None) -> None:
         self.skipped: list[str] = []
+        self._only_agent = only_agent
         # By agent and id: the session, and the top folder of the checkout that it belongs to.
         self._found: dict[tuple[str, str], tuple[Found, str]] = {}
         for top in [root, *other_checkouts(root)]:
@@ -57,7 +58,8 @@ class Catalogue:
         keys = [key for key in self._found if wanted and key[1].lower().startswith(wanted)]
         keys = [key for key in keys if key[1].lower() == wanted] or keys
         if not keys:
-            cause = f"this project has no session whose id starts with '{prefix}'"
+            of_agent = f" of {self._only_agent}" if self._only_agent else ""
+            cause = f"this project has no session{of_agent} whose id starts with '{prefix}'"
             raise BakerError(cause, "`baker sessions` lists them.")
         if len(keys) > 1:
             ids = "".join(f"\n  {session_id} ({agent})" for agent, session_id in keys[:_IDS_SHOWN])
@@ -99,7 +101,12 @@ class Catalogue:
             parts = parts_holding(session, self._found[session.agent, session.id][1], marks)
         for entries in parts:
             for kind, text, about in entries:
-                yield from (text, about) if about and kind != BRIEF else (text,)
+                if parts_of_brief := kind in (USER, BRIEF) and split_brief(text):
+                    # baker's own headings and advice are in every brief.
+                    _, brief, own_words = parts_of_brief
+                    yield from (*re.findall(r"(?m)^> (.+)", brief), own_words)
+                else:
+                    yield from (text, about) if about and kind != BRIEF else (text,)
 
 
 def summary_of(session: Session) -> dict[str, Any]:

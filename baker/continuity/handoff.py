@@ -7,6 +7,7 @@ from baker.continuity.dialogue import conversation_of
 from baker.continuity.excerpt import one_line
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.hot_note import HOT_NOTE, HotNote, read_hot_note
+from baker.continuity.new_task import is_new_task
 from baker.continuity.record import record_name, write_record
 from baker.continuity.repository import RepositoryState
 from baker.continuity.search import Found, Search
@@ -83,6 +84,11 @@ def _task(found: Found, root: str, skipped: list[str]) -> Task:
     if not earlier and found.session.continues:
         earlier = Task(found.session.first_request, [])
     task = task_of(found.session, conversation, earlier)
+    # The user never asked for a brief that a start hook gave, and may have had other work in mind.
+    if earlier and not briefs and not found.session.continues:
+        own = task_of(found.session, conversation, None)
+        if is_new_task(own, earlier):
+            task = own._replace(set_aside=earlier.request)
     try:
         write_record(root, found, conversation, earlier.record if earlier else "")
     except OSError:

@@ -18,6 +18,7 @@ from baker.transcripts.session import (
 
 # A longer message stands by itself, so what came before it matters less.
 SHORT_REPLY = 250
+_AGENTS_WORDS = (AGENT, PROPOSAL, QUESTION)
 _NUMBER = r"(?<![\w./-])#?(\d{1,2})(?![\w/-]|\.\d)"
 # Words by which a short message leans on what the agent had just said.
 _REFERRING = (
@@ -29,18 +30,21 @@ _NUMBERED_LINE = r"(?mi)^[#*| ]*(?:option |step )?(\d{1,2})(?:[.):]| \|).*"
 
 def users_part(entries: list[Entry]) -> list[Entry]:
     last = max((n for n, entry in enumerate(entries) if entry[0] == USER), default=-1)
+    last_reply = _last_reply(entries[: last + 1])
     said: list[Entry] = []
     # The agent's messages in its last turn, and what the client wrote after them.
     heard: list[str] = []
     notice, is_answered = "", False
     for place, (kind, text, about) in enumerate(entries):
-        if kind in (AGENT, PROPOSAL, QUESTION):
+        if kind in _AGENTS_WORDS:
             heard = [text] if is_answered or kind != AGENT else [*heard[-1:], text]
             notice, is_answered = "", False
         elif kind in (ERROR, STAND_IN):
             notice = f"(Then the client wrote: {text})"
         elif kind == USER:
-            is_needed = place == last or (not is_answered and _leans_on(text, "".join(heard[-1:])))
+            is_needed = place == last_reply or (
+                not is_answered and _leans_on(text, "".join(heard[-1:]))
+            )
             about = _answered(heard, notice) if is_needed else ""
             # People send a message again after an error or an interruption.
             if said and said[-1][:2] == (USER, text) and (is_answered or len(text) > SHORT_REPLY):
@@ -52,6 +56,7 @@ def users_part(entries: list[Entry]) -> list[Entry]:
             heard = []
         elif kind == ANSWER or (kind == REFUSAL and (text or place > last)):
             said.append((kind, text, about))
+            is_answered |= kind == REFUSAL and bool(text)
         elif kind == COMMAND_TEXT and place == last + 1 > 0:
             said.append((kind, text, ""))
     return said
@@ -67,6 +72,18 @@ def chosen_lines(message: str, reply: str) -> str:
     lines = {found[1]: found[0] for found in re.finditer(_NUMBERED_LINE, message)}
     numbers = dict.fromkeys(re.findall(_NUMBER, reply))
     return "\n".join(lines[number] for number in numbers if number in lines)
+
+
+def _last_reply(entries: list[Entry]) -> int:
+    """Of several messages in a row, the first answers the agent, unless the last refers back."""
+    reply = len(entries) - 1
+    if entries and not refers_back(entries[-1][1]):
+        for place in reversed(range(len(entries))):
+            if entries[place][0] in _AGENTS_WORDS:
+                break
+            if entries[place][0] == USER:
+                reply = place
+    return reply
 
 
 def _leans_on(reply: str, message: str) -> bool:

@@ -18,7 +18,7 @@ from baker.continuity.stored_session import (
 from baker.continuity.task import TEXT_LENGTH, Failure, Task
 from baker.transcripts.session import REFUSAL, USER, Entry
 
-_TEXTS = ("request", "command_text", "plan", "summary")
+_TEXTS = ("request", "command_text", "plan", "summary", "set_aside")
 _ENTRIES_KEPT = 700
 # A line of the brief's own, and the quotation below it.
 _QUOTATION = r"(?m)^([^>\n].*)\n((?:>.*\n)+)"

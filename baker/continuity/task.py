@@ -17,6 +17,7 @@ from baker.transcripts.session import (
     PROPOSAL,
     QUESTION,
     REFUSAL,
+    REFUSED,
     STOP,
     SUMMARY,
     TOOL,
@@ -59,6 +60,8 @@ class Task(NamedTuple):
     pending: Entry | None = None
     # The name of the record that holds the conversation.
     record: str = ""
+    # The request of an unfinished task that was offered before the user gave this one.
+    set_aside: str = ""
     # The fields that this session had nothing for, and that the brief before it filled.
     inherited: list[str] = []  # noqa: RUF012
 
@@ -73,9 +76,6 @@ def task_of(session: Session, conversation: list[Entry], earlier: Task | None) -
     said, left_out = _bounded([*((STOP, text, "") for text in broken_off), *users_part(rest)])
     spoke = [n for n, entry in enumerate(entries) if entry[0] in (USER, ANSWER, PLAN, REFUSAL)]
     since = entries[spoke[-1] + 1 :] if spoke else entries
-    # An agent that went on to call a tool is no longer waiting.
-    steps = [entry for entry in since if entry[0] in (QUESTION, PROPOSAL, TOOL)]
-    pending = steps[-1] if steps and steps[-1][0] != TOOL else None
     failure = standing_failure(session.commands, session.commands_since_user)
     task = Task(
         request=request or session.first_request,
@@ -89,9 +89,19 @@ def task_of(session: Session, conversation: list[Entry], earlier: Task | None) -
         files=session.files,
         failure=Failure(failure[0], failure[1] or 1, failure[2]) if failure else None,
         replies=_last(since, AGENT, _REPLIES_KEPT),
-        pending=_short(pending) if pending else None,
+        pending=_pending(since),
     )
     return _on_top_of(earlier, task, session) if earlier else task
+
+
+def _pending(entries: list[Entry]) -> Entry | None:
+    """An agent that went on to call a tool is no longer waiting."""
+    steps = [entry for entry in entries if entry[0] in (QUESTION, PROPOSAL, TOOL)]
+    if not steps or steps[-1][0] == TOOL:
+        return None
+    kind, text, _ = _short(steps[-1])
+    is_refused = kind == PROPOSAL and any(about == REFUSED for _, _, about in steps[-2:-1])
+    return kind, text, REFUSED if is_refused else ""
 
 
 def _request_at(entries: list[Entry], place: int | None) -> tuple[str, str]:
@@ -138,7 +148,7 @@ def _on_top_of(earlier: Task, task: Task, session: Session) -> Task:
     # Of a message that was said twice, the later one stays.
     both = list(dict.fromkeys(reversed([*earlier.said, *task.said])))[::-1]
     said, left_out = _bounded(both)
-    inheritable = ["command_text", "plan", "summary", "todos"]
+    inheritable = ["command_text", "plan", "summary", "todos", "set_aside"]
     if earlier.failure and still_stands(earlier.failure.command, session.commands, True):
         inheritable.append("failure")
     if not task.said and not task.replies:

@@ -14,6 +14,7 @@ from baker.transcripts.session import (
     PROPOSAL,
     QUESTION,
     REFUSAL,
+    REFUSED,
     TOOL,
     USER,
     Entry,
@@ -88,7 +89,7 @@ class Conversation:
         line = self.entries[place][1] if place < len(self.entries) else ""
         is_refused = (failed or bool(role)) and decisions.is_refusal(output, role)
         if line and (failed or is_refused):
-            self.entries[place] = (TOOL, line, "refused" if is_refused else "failed")
+            self.entries[place] = (TOOL, line, REFUSED if is_refused else "failed")
         if role == decisions.ASKS:
             self.entries += decisions.answers_given(arguments, output, details)
         if is_refused:

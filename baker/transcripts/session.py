@@ -18,6 +18,8 @@ ANSWER, PLAN, REFUSAL = "answer", "plan", "refusal"
 COMMAND_TEXT = "command text"
 # What the agent put to the user, and a call of a tool, about how it went.
 QUESTION, PROPOSAL, TOOL = "question", "proposal", "tool"
+# How a call went that the user turned down.
+REFUSED = "refused"
 # From the client: a compaction's summary, an interruption, a failed request and any other notice.
 SUMMARY, STOP, ERROR, NOTICE = "summary", "stop", "error", "notice"
 # What the client wrote in the agent's place, where a turn got no reply.

@@ -91,6 +91,21 @@ def test_a_yes_after_a_plan_was_turned_down_approves_nothing(ready, claude):
     assert "approved" not in ready.baker("handoff")
 
 
+def test_a_plan_that_was_turned_down_is_not_put_again(ready, claude):
+    proposal = records.call("plan", "ExitPlanMode", {"plan": PLAN})
+    refusal = records.result("plan", "The user doesn't want to proceed.", failed=True)
+    claude.write(records.user(REQUEST), proposal, refusal)
+    brief = ready.baker("handoff")
+    assert "turned down with no reason given" in brief
+    assert "ask the user what to change in the plan" in brief
+
+
+def test_the_agents_words_never_pass_for_a_reply_to_a_later_message(ready, claude):
+    later = records.user("Open a branch."), records.user("Base the branch on main.")
+    claude.write(records.user(REQUEST), records.agent("The filter is done."), *later)
+    assert "filter is done" not in ready.baker("handoff").partition("Open a branch.")[2]
+
+
 def test_a_plan_approved_with_a_cleared_context_keeps_what_led_to_it(ready, claude, decided):
     earlier = claude.write(*decided[:3], name="planning", time=1000)
     pointer = f"If you need specific details from before exiting plan mode, read: {earlier}"

@@ -7,7 +7,7 @@ import time
 
 import claude_writer as records
 import pytest
-from cut_off import TITLE, assert_has_the_task, hit_limit, pick_up, run_hook, stop, work
+from cut_off import REQUEST, TITLE, assert_has_the_task, hit_limit, pick_up, run_hook, stop, work
 from helpers import COLD_BAKER
 
 MINUTE, DAY = 60, 24 * 3600
@@ -31,6 +31,27 @@ def test_a_task_that_was_picked_up_keeps_its_original_request(ready, claude):
     pick_up(ready)
     claude.write(records.user("Go on"), name="next", time=time.time())
     assert_has_the_task(ready.baker("handoff"))
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Use cents for all amounts", "Paid tenants should get an invoice too", "Yes please, do that"],
+)
+def test_a_remark_after_a_pick_up_keeps_the_task(ready, claude, message):
+    hit_limit(claude)
+    pick_up(ready)
+    claude.write(records.user(message), name="next", time=time.time())
+    assert_has_the_task(ready.baker("handoff"))
+
+
+def test_other_work_after_a_pick_up_becomes_the_task(ready, claude):
+    hit_limit(claude)
+    pick_up(ready)
+    claude.write(records.user("Build a CSV export of orders"), name="next", time=time.time())
+    brief = ready.baker("handoff")
+    assert "original request (transcript)\n> Build a CSV export of orders" in brief
+    assert REQUEST in brief.partition("## An earlier task")[2]
+    assert "failing command" not in brief
 
 
 def test_pick_up_is_silent_on_compaction_resumption_and_unattended_runs(ready, claude):

@@ -198,6 +198,14 @@ def test_a_first_agent_that_is_paused_is_passed_over(stage, claude):
     assert status_of(terminal) == 130
 
 
+def test_a_prompt_for_a_paused_agent_goes_to_the_next(stage, claude):
+    hit_limit(claude)
+    stage.script("exit 0")
+    stage.run("claude -p", "codex exec", "--", "Fix the login page")
+    (start,) = stage.starts()
+    assert start["arguments"] == ["exec", "--", "Fix the login page"]
+
+
 @pytest.mark.slow
 def test_a_limit_on_one_model_pauses_no_account(stage):
     one_model = "limit 3600 seven_day_opus"
@@ -215,6 +223,7 @@ def test_a_list_that_cannot_work_starts_nothing(stage):
         (["claude", "codx"], 2, "Did you mean 'codex'"),
         (["claude=~/.missing"], 1, "no such account folder"),
         (["claude, codex"], 2, "names several agents"),
+        (["claude", "--model", "opus"], 2, "Quote an agent with its arguments"),
         (["claude="], 2, "names no account"),
         (["claude 'open"], 2, "close every quote"),
     ):

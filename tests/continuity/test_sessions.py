@@ -54,6 +54,13 @@ def test_a_search_is_of_the_conversations_words(ready, claude, words, found):
     assert list(listed(ready, *words)) == found
 
 
+def test_a_search_passes_over_a_briefs_own_wording(ready, claude, codex):
+    hit_limit(claude)
+    codex.write(codex_writer.user(ready.baker("handoff")), name="next")
+    assert len(listed(ready, "LegacyBillingService")) == 2
+    assert listed(ready, "original", "request") == {}
+
+
 def test_a_match_is_shown_redacted(ready, claude):
     secret = noise(24)
     claude.write(*ASIDE, records.user(f"Intro.\nFor staging, API_KEY={secret}\nOutro."))
@@ -74,6 +81,9 @@ def test_the_start_of_an_id_names_a_session(ready, claude):
     assert "What is a tenant?" in ready.baker("resume", "codex", "-n", "--session", "ab3")
     assert "2 sessions have an id" in ready.baker("handoff", "--session", "ab", status=1)
     assert "`baker sessions`" in ready.baker("handoff", "--session", "zz", status=1)
+    assert "pass --session ab12" in ready.baker("resume", "ab12", status=2)
+    other_agent = ready.baker("handoff", "--from", "codex", "--session", "ab12", status=1)
+    assert "no session of codex" in other_agent
 
 
 def test_a_later_aside_is_named_and_passed_over(ready, claude):

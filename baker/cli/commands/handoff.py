@@ -48,6 +48,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _write(path: Path, brief: Brief) -> None:
+    if not path.parent.is_dir():
+        raise BakerError("there is no such folder", "Create it first.", path=str(path.parent))
     if path.is_file():
         with path.open("rb") as old:
             if (start := old.read(len(TITLE))) and start != TITLE.encode():

@@ -3,12 +3,14 @@
 import os
 import time
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from baker.agents import AGENTS
 from baker.cli import options
 from baker.cli.output import print_json, say, table, warning
+from baker.config.user import read_settings
 from baker.continuity import launch
 from baker.continuity.brief import clock
 from baker.continuity.search import Search
@@ -112,10 +114,14 @@ def _show(standings: list[Standing]) -> None:
     table(["Agent", "Account", "Used", "Resets", "State"], rows)
     for agent in dict.fromkeys(each.agent for each in standings if not each.windows):
         if (files := AGENTS[agent].user_files) and files.status_line:
-            say(
-                f"\n{AGENTS[agent].title} tells its usage only to its status line. baker reads it "
-                "there once you have run `baker global sync --status-line`."
-            )
+            say(f"\n{AGENTS[agent].title} tells its usage only to its status line. {_advice()}")
+
+
+def _advice() -> str:
+    with suppress(BakerError):
+        if read_settings().status_line:
+            return "An account's figures come with its next session in a terminal."
+    return "baker reads it there once you have run `baker global sync --status-line`."
 
 
 def _state(standing: Standing) -> str:

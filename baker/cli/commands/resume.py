@@ -1,6 +1,7 @@
 """Start an agent in the project's top folder with the brief. Arguments after `--` go to it."""
 
 import os
+import re
 import shlex
 import sys
 import time
@@ -15,6 +16,7 @@ from baker.continuity import launch
 from baker.continuity.brief import Brief, clock, write_brief
 from baker.continuity.handoff import Handoff
 from baker.continuity.handoff_log import HandoffLog
+from baker.continuity.processes import has_gone
 from baker.continuity.search import Search
 from baker.errors import BakerError, UsageError
 from baker.limits.pauses import AT_LIMIT, Pause, end_of_limit
@@ -39,9 +41,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError("--account needs an agent", "Run `baker resume AGENT --account DIR`.")
     if arguments.brief is not None and (arguments.source or arguments.session is not None):
         raise UsageError("--brief cannot go with --from or --session", "Give one or the other.")
-    named = None
-    if arguments.agent:
-        named = launch.target_for(agent_named(arguments.agent).name, arguments.account)
+    named = _named(arguments.agent, arguments.account) if arguments.agent else None
     root = require_root(Path.cwd())
     brief, handoff = _brief(arguments)
     search = Search(str(root))
@@ -70,6 +70,14 @@ def run(arguments: Namespace) -> int:
     return _start(program, command, root)
 
 
+def _named(text: str, account: str | None) -> launch.Target:
+    """AGENT, or AGENT=FOLDER as `run` takes it."""
+    if re.fullmatch(r"[0-9a-f-]{4,}", text):
+        raise UsageError(f"unknown agent '{text}'", f"For a session, pass --session {text}.")
+    name, _, folder = text.partition("=")
+    return launch.target_for(agent_named(name).name, account or folder or None)
+
+
 def _brief(arguments: Namespace) -> tuple[Brief, Handoff | None]:
     if arguments.brief is not None:
         return briefing.read_brief(arguments.brief), None
@@ -95,7 +103,8 @@ def _choose(installed: list[launch.Target]) -> launch.Target:
 
 
 def _warn_of_agents_left_open(sessions: list[Session]) -> None:
-    stopped = {s.agent for s in sessions if s.ending == LIMIT and end_of_limit(s) > time.time()}
+    at_limit = (s for s in sessions if s.ending == LIMIT and end_of_limit(s) > time.time())
+    stopped = {session.agent for session in at_limit if not has_gone(session.id)}
     for agent in AGENTS.values():
         if agent.name in stopped and agent.continues_after_limit:
             warning(

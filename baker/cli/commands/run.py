@@ -46,17 +46,21 @@ def run(arguments: Namespace) -> int:
     _prepare(lineup)
     sessions = launch.last_sessions(Search(str(root)))
     _update_pauses(lineup, sessions)
-    # While the first agent is paused, the next one takes up the work at which it stopped.
-    cut_off = _stopped_at_limit(sessions) if entries[0].target.pause() else None
+    # While the first agent is paused, the next one gets its prompt, or else the work it left.
+    is_paused = entries[0].target.pause()
+    passed_on, request = tuple(arguments.passed_on), None
+    if is_paused and _is_a_prompt(passed_on):
+        request = passed_on[0]
+        passed_on = ()
+    cut_off = _stopped_at_limit(sessions) if is_paused and not request else None
     entry = _next_entry(lineup)
     if cut_off and not HandoffLog(str(root)).claim(cut_off):
         cut_off = None
-    passed_on = tuple(arguments.passed_on)
     if passed_on and (cut_off or entry != entries[0]):
         warning(f"the arguments after -- are left out, since {entries[0].target.title} was paused.")
         passed_on = ()
     while True:
-        prompt = _prompt(root, entry, cut_off, waits=not arguments.go) if cut_off else None
+        prompt = _prompt(root, entry, cut_off, waits=not arguments.go) if cut_off else request
         started = entry._replace(arguments=entry.arguments + passed_on)
         outcome = work_shift(str(root), started, prompt, partial(lineup.has_other_than, entry))
         if not (cut_off := outcome.limit):
@@ -67,6 +71,11 @@ def run(arguments: Namespace) -> int:
         _update_pauses(lineup, [])
         lineup.note_limit(entry, cut_off, has_exited=outcome.has_exited)
         entry = _next_entry(lineup)
+
+
+def _is_a_prompt(arguments: tuple[str, ...]) -> bool:
+    """Flags and subcommands are one client's own, but any agent can take a sentence."""
+    return len(arguments) == 1 and " " in arguments[0] and not arguments[0].startswith("-")
 
 
 def _named(texts: list[str]) -> list[Entry]:
@@ -129,7 +138,8 @@ def _count_down(lineup: Lineup) -> Entry:
     _tell(
         f"baker: every agent is at a limit. Waiting for {first.target.title}, which resets at "
         f"{clock(lineup.free_at(first))}.\n"
-        "Ctrl-C stops. If an account works again already, run `baker limits --unpause`."
+        "Ctrl-C stops, and `baker resume` can go on later. "
+        "If an account works again already, run `baker limits --unpause`."
     )
     shows_time = sys.stderr.isatty()
     while not (entry := lineup.choose()):
