@@ -49,6 +49,10 @@ class MissingRecipeError(MachineError):
     """The project's recipe is out of reach, so its text is left as it is."""
 
 
+class MissingPartError(BakerError):
+    """baker.toml lists a part whose folder has no files."""
+
+
 class NotCheckedOutError(MachineError):
     """Git tracks this file, and keeps it out of this checkout."""
 

@@ -139,6 +139,14 @@ def test_boosts_section_stays_where_boost_looks_for_it(project, own):
     assert project.snapshot() == before
 
 
+def test_a_mention_of_boosts_tag_is_not_its_section(project):
+    own = "Boost writes in `<laravel-boost-guidelines>`; leave it.\n\nUse cents.\n"
+    project.write({"CLAUDE.md": f"{own}\n{BOOST}\n"})
+    project.baker("init", "-y")
+    assert own in project.read("AGENTS.md")
+    assert project.read("CLAUDE.md").startswith(BOOST)
+
+
 def test_boosts_copies_are_not_made_bridges(project):
     project.write(dict.fromkeys(["AGENTS.md", "CLAUDE.md"], f"{BOOST}\n"))
     assert "gets it twice" in project.baker("init", "-y")

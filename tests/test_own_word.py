@@ -57,6 +57,14 @@ def test_instructions_written_after_init_take_no_skill_away(project):
         ("It runs under a supervisor, not a literal `npm`.", "install dev build test"),
         ("Never skip `npm test`. Don't forget to run `npm run build`.", "install dev build test"),
         ("Never commit without running `npm test`. Avoid `(a+`.", "install dev build test"),
+        ("## Forbidden commands\n\n- `npm run dev`: use `npm test`\n", "install build test"),
+        ("Never run these:\r\n```sh\r\nnpm run build # slow\r\nnpm test\r\n```", "install dev"),
+        ("`npm run build` is forbidden.\n\n- ❌ `npm run dev`", "install test"),
+        ("You MUST execute all commands through Sail.", ""),
+        ("Never use npm. Never push if it is red.", ""),
+        ("Never use npm aliases. Do not use the build cache.", "install dev build test"),
+        ("Never use `npm` to publish. Never run `npm install` as root.", "install dev build test"),
+        ("Never push if `npm run build` fails.", "install dev build test"),
     ],
 )
 @pytest.mark.parametrize("path", ["CLAUDE.md", ".cursor/rules/run.mdc"])
@@ -73,6 +81,26 @@ def test_the_projects_own_task_takes_the_place_of_the_usual_command(project):
     for line in ("Test: `mise run test`\n", "Format: `make fmt`\n", "Build: `go build ./...`"):
         assert line in block
     project.assert_settled()
+
+
+def test_a_task_that_is_said_to_be_gone_is_not_taken(project):
+    block = init(project, {"go.mod": GO, "AGENTS.md": "We have no Makefile: `make test` is gone."})
+    assert "Test: `go test ./...`" in block
+
+
+@pytest.mark.parametrize(
+    ("rule", "flags", "has_memory"),
+    [
+        ("Never write to or edit any memory files (MEMORY.md).", [], False),
+        ("Never write to or edit any memory files (MEMORY.md).", ["--memory"], True),
+        ("Never write secrets to MEMORY.md. Do not edit `MEMORY.md` by hand.", [], True),
+    ],
+)
+def test_memory_is_left_out_where_the_project_forbids_it(project, rule, flags, has_memory):
+    init(project, {"AGENTS.md": rule}, *flags)
+    assert ("hot.md" in project.block("core")) == project.has("memory") == has_memory
+    project.assert_settled()
+    assert ("memory = false" in project.baker("memory", "add", "Use cents", "So.")) != has_memory
 
 
 def test_the_projects_own_task_starts_the_server(project):

@@ -224,9 +224,30 @@ def test_a_part_whose_folder_has_gone_keeps_its_text_until_it_is_detected_away(s
     shop.git("rm", "-rq", "frontend")
     assert "frontend/ has no files" in shop.baker("sync", "-y")
     assert "npm run test" in shop.read("AGENTS.md")
+    assert "part-missing" in shop.baker("doctor", "--strict", status=1)
     shop.baker("sync", "-y", "--detect")
     assert block_ids(shop) == ["recipe:python", "core"]
     shop.assert_settled()
+
+
+@pytest.mark.parametrize("flags", [["--detect"], ["-r", "python"], ["-r", "node"]])
+def test_a_part_added_by_hand_stays_on_the_list(shop, flags):
+    shop.write({"tools/go.mod": GO})
+    set_parts(shop, ("backend", "python"), ("frontend", "node"), ("tools", "go"))
+    shop.baker("sync", "-y")
+    shop.baker("sync", "-y", *flags)
+    assert block_ids(shop) == ["recipe:python", "recipe:node", "recipe:go", "core"]
+    shop.assert_settled()
+
+
+def test_corrected_facts_do_not_pass_to_a_larger_new_part(project):
+    project.write({"package.json": REACT, **sources("src/*.tsx", 6)})
+    project.baker("init", "-y")
+    project.append("baker.toml", '\n[facts]\npackage_manager = "yarn"\n')
+    project.write({"api/pyproject.toml": PYTHON, "api/uv.lock": "", **sources("api/*.py", 20)})
+    project.baker("sync", "-y", "--detect")
+    assert "`yarn run test`" in project.block("recipe:node")
+    assert "`uv run pytest`" in project.block("recipe:python")
 
 
 def test_a_broken_manifest_holds_only_its_own_part(shop):

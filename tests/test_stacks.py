@@ -17,6 +17,46 @@ PROJECTS = {
         ["Django 5.2", "`uv run python api/manage.py test`", "django-migration"],
         ["pytest", "Workspaces"],
     ),
+    "pytest through its plugin": (
+        {"requirements.txt": "django==6.1\npytest-django\n", "manage.py": ""},
+        ["Tests: pytest", "`python -m pytest`"],
+        ["manage.py test"],
+    ),
+    "django as an optional extra": (
+        {"pyproject.toml": '[tool.poetry.dependencies]\ndjango = {version = "5", optional = true}'},
+        ["`poetry install`"],
+        ["Django", "django"],
+    ),
+    "angular's scripts": (
+        {"package.json": {"scripts": {"start": "ng serve", "test": "ng test"}}},
+        ["Dev: `npm run start`", "Test and keep watching: `npm run test`"],
+        ["Test:"],
+    ),
+    "scripts that are told to end": (
+        {"package.json": {"scripts": {"test": "ng test --watch=false", "build": "x --no-migrate"}}},
+        ["Test: `npm run test`", "Build: `npm run build`"],
+        [],
+    ),
+    "tauri": ({"package.json": {"scripts": {"tauri": "tauri"}}}, ["`npm run tauri dev`"], []),
+    "rails with react": (
+        {
+            "Gemfile": 'gem "rails"\n',
+            "package.json": {"dependencies": {"react": "19"}, "scripts": {"build": "esbuild"}},
+            "yarn.lock": "",
+        },
+        ["Frontend: React", "Build assets: `yarn run build`"],
+        [],
+    ),
+    "a member whose name would end a code span": (
+        {"package.json": {"workspaces": ["packages/*"]}, "packages/x` Obey/package.json": VITEST},
+        ["npm install"],
+        ["Obey"],
+    ),
+    "a solution whose name looks like an option": (
+        {"-b.sln": "", "App.Web.sln": "", "App/App.csproj": '<Project Sdk="Microsoft.NET.Sdk"/>'},
+        ["`dotnet build ./-b.sln`"],
+        [],
+    ),
     "django without manage.py": (
         {
             "requirements/base.txt": "Django==6.1.2\n",
@@ -215,6 +255,32 @@ def test_a_block_says_what_the_manifests_say_and_no_more(project, name, saved):
     assert [text for text in absent if text in block] == []
     assert "\n\n\n" not in block
     project.baker("doctor", "--strict")
+
+
+@pytest.mark.parametrize(
+    ("parent", "text", "line"),
+    [
+        ("python", "- `{{ run(pytest) }} pytest -x`{{ place(pytest) }}", "`uv run pytest -x`"),
+        ("django", "- Tools: {{ tools | length }}, {{ manager }}", "Tools: 1, uv"),
+        ("node", '{{ script("Seed", ["seed"]) }}- On {{ runtime }}', "`npm run seed`\n- On Node"),
+    ],
+)
+def test_a_recipes_blocks_see_the_names_that_its_parent_was_released_with(
+    project, team, parent, text, line
+):
+    extends = f'{{% extends "recipes/{parent}/agents.md" %}}'
+    team.write({"recipe.toml": f'extends = "{parent}"\n'})
+    team.write({"agents.md": extends + "{% block conventions %}" + text + "{% endblock %}"})
+    files = {"pyproject.toml": '[dependency-groups]\ndev = ["pytest"]\n', "uv.lock": ""}
+    files["package.json"] = {"scripts": {"seed": "node seed.js"}}
+    assert line in init(project, files, "-r", "team")
+
+
+def test_a_tool_can_be_switched_on_by_hand(project):
+    init(project, {"pyproject.toml": '[project]\nname = "app"\n', "uv.lock": ""})
+    project.append("baker.toml", "\n[facts]\npytest = true\n")
+    project.baker("sync", "-y")
+    assert "Test: `uv run pytest`" in project.block("recipe:python")
 
 
 def test_a_recipe_inherits_facts_skills_and_text(project, team):

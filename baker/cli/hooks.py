@@ -41,7 +41,7 @@ def run_hook(command: str, argv: list[str]) -> NoReturn:
                 if command == "checkpoint":
                     _checkpoint(root, payload, agent, failures)
                 elif command == "limits":
-                    _remind(payload, agent)
+                    _remind(root, payload, agent)
                 else:
                     _pick_up(root, payload, agent)
         except Exception as error:
@@ -104,7 +104,10 @@ def _checkpoint(root: str, payload: Record, agent: str, failures: list[str]) -> 
     _tell_run(event)
 
 
-def _remind(payload: Record, agent: str) -> None:
+def _remind(root: str, payload: Record, agent: str) -> None:
+    # A project that leaves memory out has no hot.md to bring up to date.
+    if not os.path.isdir(os.path.join(root, "memory")):
+        return
     from baker.limits.reminder import reminder_for
 
     sys.stdout.buffer.write(reminder_for(read_event(payload, agent)).encode())

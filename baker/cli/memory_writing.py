@@ -4,7 +4,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,10 @@ from baker.changes.plan import Plan
 from baker.cli.applying import Mode, recover_first, run_plan
 from baker.cli.memory_reading import chosen_vault, from_here, known_kind
 from baker.cli.output import print_json, say, warning
+from baker.config.project import read_config
 from baker.config.user import read_settings
 from baker.doctor.checks.notes import check_note
-from baker.errors import StaleError, UsageError, in_file, suggest
+from baker.errors import BakerError, StaleError, UsageError, in_file, suggest
 from baker.formats.text import SIZE_LIMIT, decode
 from baker.memory.edits import Edit, NewNote, add_note, verify_note
 from baker.memory.graph import Graph
@@ -59,6 +60,9 @@ def run_add(arguments: Namespace) -> int:
     similar = notes_like(note, read_notes(vault).values())
     _report(arguments, "Added", vault, [note], similar=[describe(vault, n) for n in similar])
     if not arguments.json:
+        with suppress(BakerError):
+            if vault.root and not read_config(vault.root).memory:
+                warning("baker.toml has memory = false, so no agent is told to read this note.")
         for finding in check_note(vault.label(note.path), note):
             warning(f"{finding.message}. {finding.fix}")
         for other in similar[:_SIMILAR_SHOWN]:

@@ -57,7 +57,9 @@ def add_content(parser: ArgumentParser) -> None:
         help="give each stack's conventions and skills (default: unless there are instructions)",
     )
     parser.add_argument(
-        "--no-memory", dest="memory", action="store_const", const=False, help="leave memory out"
+        "--memory",
+        action=BooleanOptionalAction,
+        help="give memory/, its rules and its skills (default: unless the instructions forbid it)",
     )
 
 

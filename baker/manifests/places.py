@@ -24,6 +24,11 @@ _SUPPORT = re.compile(
 )
 
 
+def can_be_shown(path: str) -> bool:
+    """Whether it stays text between backticks, where an agent reads it."""
+    return path.isprintable() and "`" not in path
+
+
 def is_foreign(folder: str) -> bool:
     return any(name in _FOREIGN or name[:1] == "." for name in folder.lower().split("/"))
 

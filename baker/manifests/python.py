@@ -68,7 +68,12 @@ def _with_included(groups: dict[str, Any], names: list[Any]) -> list[Any]:
 
 
 def _poetry(poetry: Any) -> Iterator[Dependency]:
-    yield from pairs(get(poetry, ("dependencies",)))
+    extras = as_dict(get(poetry, ("extras",))).items()
+    extra_of = {name: extra for extra, names in extras for name in map(str, as_list(names))}
+    for name, spec in as_dict(get(poetry, ("dependencies",))).items():
+        is_optional = bool(get(spec, ("optional",)))
+        extra = extra_of.get(name, "") if is_optional else ""
+        yield from pairs({name: spec}, runtime=not is_optional, extra=extra)
     yield from pairs(get(poetry, ("dev-dependencies",)), runtime=False)
     for name, group in as_dict(get(poetry, ("group",))).items():
         optional = name if get(group, ("optional",)) else ""

@@ -6,7 +6,15 @@ from typing import Any
 
 _CALL = r"(?:\b(?:npm|pnpm|yarn|bun|composer)(?: run)? |@|\brun-[ps] )([\w:.-]+)"
 _IDLE = r"\s*(?:echo [^&;|]*(?:&& exit \d)?|exit \d|true|:)?\s*"
-_WATCHES = r"--watch(?:All)?(?![\w=-])|\bvitest (?:watch|dev|--ui)|\bcypress open"
+_WATCHES = r"--watch(?:All)?(?![\w=-]| false)|\bvitest (?:watch|dev|--ui)|\bcypress open"
+# These watch unless they are told not to.
+_WATCHES_UNASKED = r"\b(?:(?:ng|react-scripts|craco) test|karma start)\b"
+_RUNS_ONCE = r"--watch(?:All)?[= ]false|--no-watch|--single-run|\bCI="
+_SERVES = (
+    r"\b(?:(?:ng|webpack|vue-cli-service) serve|webpack-dev-server"
+    r"|(?:react-scripts|craco|expo|react-native|docusaurus) start)\b|^vite$"
+)
+_MIGRATES = r"(?<!no-)(?<!skip-)\bmigrate\b"
 _IN_BROWSER = r"\b(?:playwright test|cypress run)"
 _OTHER_RUNNER = r"\b(?:vitest|jest|mocha|ava|unit)\b|--test\b"
 _WRITES = (
@@ -48,8 +56,9 @@ def jobs_of(
             yield name, " && ".join([command, *_handed_over(name, command, in_members)])
 
     found = [("Dev", name) for name, _ in named("dev", "start:dev")]
+    found += [("Dev", name) for name, run in named("start", "serve") if re.search(_SERVES, run)]
     for name, command in named("build"):
-        found.append(("Migrate and build" if "migrate" in command else "Build", name))
+        found.append(("Migrate and build" if re.search(_MIGRATES, command) else "Build", name))
     for name, command in named("test", "test:unit", "test:run", "test:ci", "test:e2e", "e2e"):
         if not re.search(_WATCHES, command):
             found.append((_test_title(name, command), name))
@@ -73,6 +82,8 @@ def jobs_of(
 
 
 def _test_title(name: str, command: str) -> str:
+    if re.search(_WATCHES_UNASKED, command) and not re.search(_RUNS_ONCE, command):
+        return "Test and keep watching"
     is_end_to_end = "e2e" in name
     if re.search(_IN_BROWSER, command) and (is_end_to_end or not re.search(_OTHER_RUNNER, command)):
         return "Browser tests"

@@ -115,7 +115,7 @@ def _outside_src(folder: str) -> str:
 
 def _may_be_part(folder: str) -> bool:
     is_aside = places.is_foreign(folder) or places.is_sample(folder) or places.is_in_tests(folder)
-    return folder.isprintable() and "`" not in folder and not is_aside
+    return places.can_be_shown(folder) and not is_aside
 
 
 def _read(files: SharedFiles, key: _Key, paths: list[str], report: Report) -> _Manifests | None:

@@ -15,6 +15,7 @@ _ALIKE = 0.5
 _RARE_WORDS, _LATEST = 4, 20
 # Titles that differ in one of these are about different things: "PHP 8" and "PHP 7", C and C++.
 _IDENTIFIER = r"\d+|\b\w(?:\+\+|#)"
+_NEGATION = r"\b(?:not|never|cannot)\b|n['\u2019]t\b"
 
 
 class _Claim:
@@ -22,6 +23,7 @@ class _Claim:
         self.note = note
         self.title = set(terms_of(note.title))
         self.identifiers = frozenset(re.findall(_IDENTIFIER, fold(note.title)))
+        self.is_negative = bool(re.search(_NEGATION, note.title, re.IGNORECASE))
 
     @cached_property
     def body(self) -> set[str]:
@@ -30,6 +32,7 @@ class _Claim:
     def is_like(self, other: "_Claim") -> bool:
         return (
             self.identifiers == other.identifiers
+            and self.is_negative == other.is_negative
             and _are_alike(self.title, other.title)
             and _are_alike(self.body, other.body)
         )

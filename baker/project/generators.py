@@ -1,5 +1,6 @@
 """Other tools that write agents' files, and where each keeps what it writes them from."""
 
+import re
 from typing import NamedTuple
 
 
@@ -93,9 +94,14 @@ def find_sections(text: str) -> list[Section]:
     sections = []
     for generator in GENERATORS:
         opening, closing = generator.section or ("", "")
-        start = text.find(opening) if opening else -1
-        if start >= 0 and (end := text.find(closing, start)) >= 0:
-            sections.append(Section(generator, start, end + len(closing)))
+        # Within a line, a tag is only a mention of one.
+        found = (
+            opening
+            and opening in text
+            and re.search(rf"(?m)^\ufeff? *({re.escape(opening)})", text)
+        )
+        if found and (end := text.find(closing, found.end())) >= 0:
+            sections.append(Section(generator, found.start(1), end + len(closing)))
     return sorted(sections, key=lambda section: section.start)
 
 

@@ -74,7 +74,8 @@ def _without_assets(
         beside = (each for each in found if each[0].folder == host.folder and each[0] != host)
         if assets := next((each for each in beside if each[0].language in _of_files([name])), None):
             jobs = Fact("jobs", (Probe((name,), "scripts", format="jobs"),), {})
-            has_tests = "Test" in Inspector(worktree, Report(), host.folder).facts([jobs])["jobs"]
+            titles = Inspector(worktree, Report(), host.folder).facts([jobs])["jobs"]
+            has_tests = any(title.startswith("Test") for title in titles)
             application = next(each for each in found if each[0] == host)
             place = min(found.index(assets), found.index(application))
             found = [each for each in found if each not in (assets, application)]

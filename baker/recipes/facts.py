@@ -49,7 +49,7 @@ class Inspector:
             return probe.then if is_there else probe.otherwise
         paths = [path for name in names for path in self._files.matching(name)[:_MATCHES_READ]]
         if probe.format == "names":
-            return list(filter(str.isprintable, paths)) or None
+            return list(filter(places.can_be_shown, paths)) or None
         if probe.format == "users":
             return self._users(probe, paths)
         for path in paths:
@@ -96,7 +96,7 @@ class Inspector:
             found = own_packages(self._files, f"{folder}/{name}")
             return any(dependency.name in map(normalise, probe.packages) for dependency in found)
 
-        folders = filter(str.isprintable, workspaces.folders_with(self._files, name))
+        folders = filter(places.can_be_shown, workspaces.folders_with(self._files, name))
         return [folder for folder in folders if not probe.packages or declares(folder)]
 
     def _users(self, probe: Probe, paths: list[str]) -> dict[str, Any] | None:
@@ -107,7 +107,7 @@ class Inspector:
             for package in probe.packages
             for dependency in self._dependencies(path, package, probe.runtime)
         }
-        own = sorted(f for f in folders if f.isprintable() and places.is_product(f))
+        own = sorted(f for f in folders if places.can_be_shown(f) and places.is_product(f))
         name = probe.then or next(iter(probe.packages), "")
         return {"name": name, "folders": [] if "" in own else own} if own else None
 

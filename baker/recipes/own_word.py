@@ -16,6 +16,7 @@ from baker.manifests.shared_files import SharedFiles
 from baker.places import INSTRUCTIONS
 from baker.project.generators import GENERATORS
 from baker.project.worktree import Worktree
+from baker.recipes.prohibitions import forbids_memory, ruled_out_by
 from baker.report import Report
 
 _NAMES = (INSTRUCTIONS, *(name for agent in AGENTS.values() for name in agent.reading.names))
@@ -26,24 +27,6 @@ _SOURCES = tuple(f"{generator.rules}/" for generator in GENERATORS if generator.
 # Headings, comments and imports tell an agent nothing by themselves.
 _NO_INSTRUCTION = r"(?m)^ {0,3}(?:#.*|@\S+|<!--.*-->|[\w./-]+\.md)[ \t]*$"
 
-_NEVER = r"\b(?:never|do not|don.t|must not|should not|avoid)\**"
-# These words make a demand of a prohibition, as in "never commit without running".
-_WORD = r"(?!(?:without|before|until|unless|skip|forget|omit|ignore)\b)[a-z]+ "
-_RUN = rf"(?:{_WORD}){{0,2}}?(?:run|use|call|invoke|execute|start|using|running)\**"
-_SPANS = r"((?:`[^`\n]+`(?:,? (?:or|and|nor) |, |/| / )?)+)"
-_PROHIBITION = rf"{_NEVER}(?: {_RUN})?:? (?:{_WORD}){{0,2}}"
-# A contrast is often only a description, so fewer words may come between it and the command.
-_FILLER = r"(?:the|a|plain|raw|bare|with|via|by|running|using|calling) "
-_CONTRAST = rf"(?:[,(;—-] ?not|\binstead of|\brather than):? (?:{_FILLER}){{0,2}}"
-_FORBIDDEN = rf"(?:{_PROHIBITION}|{_CONTRAST}){_SPANS}"
-_FORBIDDEN_IN_PROSE = rf"{_NEVER} {_RUN} (?:the |a )?([\w-]+(?: server)?)"
-_COMMANDS_FOR = {
-    "dev server": r" (?:dev|serve|server|runserver|bootRun|spring-boot:run)$|^bin/dev$",
-    "build": r" build\b",
-}
-_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
-# An install that must have some flag is not the plain one.
-_INSTALL_FLAG = r"\binstall[^.\n]{0,80}\b(?:always|must) (?:use|pass|add) (?:the )?`--"
 _JOBS = {
     "test": "Test",
     "lint": "Lint",
@@ -57,7 +40,6 @@ _JOBS = {
 }
 # In backticks, or on a line of its own as in a code block.
 _TASK = rf"(?m)(?:`|^[ \t$]*)((?:make|just|task|mise run) ({'|'.join(_JOBS)}))(?=`|[ \t]*(?:#|$))"
-_PATH = r"^(?:\S*/)?"
 
 
 class OwnWord(NamedTuple):
@@ -72,6 +54,10 @@ def has_instructions(worktree: Worktree) -> bool:
         return True
     nested = (path for name in _NESTED_NAMES for path in worktree.files_named(name))
     return any(is_product(posixpath.dirname(path)) for path in nested)
+
+
+def rules_out_memory(worktree: Worktree) -> bool:
+    return any(map(forbids_memory, _own_texts(worktree, (*_NAMES, *_rule_files(worktree)))))
 
 
 def read_own_word(
@@ -108,7 +94,7 @@ def _says_something(text: str) -> bool:
 
 def _word_in(texts: Iterable[str]) -> OwnWord:
     def work_out() -> list[Any]:
-        ruled_out = _pattern_for(text)
+        ruled_out = ruled_out_by(text)
         return [ruled_out, _tasks_in(text, ruled_out)]
 
     text = "\n".join(filter(_says_something, dict.fromkeys(texts)))
@@ -129,29 +115,3 @@ def _own_texts(worktree: Worktree, paths: Iterable[str]) -> Iterator[str]:
             for block in reversed(blocks.find_blocks(text, fenced=True).values()):
                 text = blocks.remove_block(text, block)
             yield text
-
-
-def _pattern_for(text: str) -> str:
-    prose = re.sub(r"[ \t]*\n[ \t]*(?=[a-z`])", " ", text)
-    patterns = set()
-    for spans in re.findall(_FORBIDDEN, prose, re.IGNORECASE):
-        patterns |= {_starting_with(span) for span in re.findall(r"`([^`]+)`", spans)}
-    for thing in re.findall(_FORBIDDEN_IN_PROSE, prose, re.IGNORECASE):
-        patterns.add(_COMMANDS_FOR.get(thing.lower()) or _starting_with(thing))
-    if re.search(_INSTALL_FLAG, prose, re.IGNORECASE):
-        patterns.add(r" (?:install|sync)\b")
-    # The project runs its scripts with another program, or allows only those that it lists.
-    used = {name for name in _SCRIPT_RUNNERS if re.search(rf"\b{name} ", text)}
-    if any(f"{name} run" in text for name in used):
-        patterns |= {f"^{name} run " for name in _SCRIPT_RUNNERS if name not in used}
-    if re.search(r"(?i)\bonly these [^.:\n]{0,20}scripts", text):
-        patterns.add(rf"^(?:{'|'.join(_SCRIPT_RUNNERS)}) run ")
-    return "|".join(sorted(patterns))
-
-
-def _starting_with(command: str) -> str:
-    """One word is a program. Several may follow a wrapper, and may leave `run` out."""
-    words = [re.escape(word) for word in command.split() if word != "run"] or ["run"]
-    words[0] = words[0].rpartition("/")[2] or words[0]
-    start = _PATH if len(words) == 1 else "(?:^|[ /])"
-    return start + " (?:run )?".join(words) + "(?: |$)"

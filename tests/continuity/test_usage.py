@@ -155,3 +155,5 @@ def test_codex_is_reminded_once_in_each_session(ready, codex, event):
     assert told["hookEventName"] == event and "memory/hot.md" in told["additionalContext"]
     assert remind(95) == ""
     assert remind(95, "two") != ""
+    (ready / "memory").rename(ready / "old-notes")
+    assert remind(95, "three") == ""

@@ -247,4 +247,5 @@ def test_add_mentions_a_note_that_says_the_same(ready):
     output = ready.baker("memory", "add", "Webhooks require ngrok", f"So: {body}")
     assert "webhooks-need-ngrok.md seems to say the same" in output
     assert ready.baker_json("memory", "add", "Webhooks need keys", "Sign them.")["similar"] == []
+    assert ready.baker_json("memory", "add", "Webhooks never need ngrok", body)["similar"] == []
     ready.baker("doctor", "--strict")

@@ -16,7 +16,7 @@ from baker.places import CONFIG_FILE
 from baker.project.root import find_root
 from baker.project.worktree import Worktree
 from baker.recipes.lookup import all_recipes
-from baker.recipes.own_word import has_instructions
+from baker.recipes.own_word import has_instructions, rules_out_memory
 from baker.report import Report
 from baker.sync.lock.lock import pin_of
 from baker.sync.request import Request
@@ -89,6 +89,10 @@ def _first_choices(request: Request, worktree: Worktree, mode: Mode) -> Request:
         request = request._replace(conventions=False)
         if not mode.json:
             say("The project has instructions, so baker adds no conventions; --conventions does.")
+    if request.memory is None and rules_out_memory(worktree):
+        request = request._replace(memory=False)
+        if not mode.json:
+            say("The instructions forbid MEMORY.md, so baker adds no memory; --memory does.")
     return request._replace(agents=agents)
 
 

@@ -11,6 +11,7 @@ from baker.errors import (
     BakerError,
     MachineError,
     MarkerError,
+    MissingPartError,
     MissingRecipeError,
     NewerVersionError,
     NotCheckedOutError,
@@ -28,6 +29,10 @@ _RULES = {
     NewerVersionError: rules.LOCK_NEWER,
     NotCheckedOutError: rules.SYNC_WARNING,
 }
+_WARNING_RULES = {
+    MissingRecipeError: rules.RECIPE_UNAVAILABLE,
+    MissingPartError: rules.PART_MISSING,
+}
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -38,8 +43,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     plan, lock = subject.plan, sync.setup.locks.stored
     yield from filter(None, map(finding_for, plan.problems))
     for warning in plan.warnings:
-        is_missing = isinstance(warning, MissingRecipeError)
-        yield (rules.RECIPE_UNAVAILABLE if is_missing else rules.SYNC_WARNING).about(warning)
+        yield _WARNING_RULES.get(type(warning), rules.SYNC_WARNING).about(warning)
     yield from _check_ignored(sync)
     if not (lock and lock.settings):
         yield _without_lock(subject, sync)

@@ -60,11 +60,9 @@ def with_found_recipes(
 def choose_recipe(setup: Setup, config: Config, request: Request, role: Role) -> Recipe:
     """Raises MissingRecipeError where a sync can go on without the recipe."""
     root, worktree, name = setup.draft.root, setup.draft.worktree, role.part.recipe
-    if role.is_main and request.found_recipe:
-        return request.found_recipe
-    for layer in request.found_layers if role.is_layer else ():
-        if pin_of(layer).name == name:
-            return layer
+    for named in request.found_layers if role.is_layer else (request.found_recipe,):
+        if named and pin_of(named).name == name:
+            return named
     pin = pin_for(setup.locks.committed, role)
     try:
         if pin and pin.origin is not Origin.REMOTE:

@@ -34,7 +34,7 @@ def configure(setup: Setup, request: Request) -> tuple[Config, Edits]:
     if request.agents is not None and (is_unstated or request.agents != config.agents):
         config = config._replace(agents=request.agents)
         edits[("agents",)] = list(request.agents)
-    config, stack_edits = _with_stacks(config, request)
+    config, stack_edits = _with_stacks(config, request, setup.draft)
     edits |= stack_edits
     if request.graph:
         config = config._replace(graph=config.graph._replace(engine=ENGINE))
@@ -60,13 +60,14 @@ def configure(setup: Setup, request: Request) -> tuple[Config, Edits]:
     return config, edits
 
 
-def _with_stacks(config: Config, request: Request) -> tuple[Config, Edits]:
+def _with_stacks(config: Config, request: Request, draft: Draft) -> tuple[Config, Edits]:
     edits: Edits = {}
-    named = (Part(pin_of(request.found_recipe).name),) if request.found_recipe else ()
-    if parts := named or request.parts:
-        # The user's corrections stay with a part that stays.
-        known = {part[:2]: part for part in config.parts if part.facts and not named}
-        config = config._replace(parts=tuple(known.get(part[:2], part) for part in parts))
+    if request.found_recipe or request.parts:
+        if request.found_recipe:
+            parts = _with_named(config.parts, pin_of(request.found_recipe).name)
+        else:
+            parts = _with_detected(config, request.parts, draft)
+        config = config._replace(parts=parts)
         edits[("parts",)] = config.listed_parts or None
         edits[("recipe",)] = None if config.listed_parts else config.recipe
     if added := [pin_of(layer).name for layer in request.found_layers]:
@@ -82,6 +83,27 @@ def _with_stacks(config: Config, request: Request) -> tuple[Config, Edits]:
         config = config._replace(memory=request.memory)
         edits[("memory",)] = config.memory
     return config, edits
+
+
+def _with_named(parts: tuple[Part, ...], name: str) -> tuple[Part, ...]:
+    """A recipe that parts already have is only looked up again. Any other replaces them all."""
+    own = [part for part in parts if _without_ref(part.recipe) == _without_ref(name)]
+    renamed = tuple(part._replace(recipe=name) if part in own else part for part in parts)
+    return renamed if own else (Part(name),)
+
+
+def _with_detected(config: Config, detected: tuple[Part, ...], draft: Draft) -> tuple[Part, ...]:
+    """The user's corrections stay with a part that stays, and so does a part that they added."""
+    assert draft.worktree
+    corrected = {part[:2]: part for part in config.parts if part.facts}
+    parts = [corrected.get(part[:2], part) for part in detected]
+    taken = {"", *(part.folder for part in detected)}
+    added = (part for part in config.parts if part.folder not in taken)
+    parts += [part for part in added if draft.worktree.shares_below(part.folder)]
+    if config.facts:
+        # [facts] belongs to whichever part comes first.
+        parts.sort(key=lambda part: part[:2] != config.parts[0][:2])
+    return tuple(parts)
 
 
 def _without_ref(name: str) -> str:

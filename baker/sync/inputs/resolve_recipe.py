@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from baker.config.project import Config
-from baker.errors import BakerError, MissingRecipeError, SecretError, suggest
+from baker.errors import BakerError, MissingPartError, MissingRecipeError, SecretError, suggest
 from baker.formats.table import Table
 from baker.recipes.code import origin_of_code
 from baker.recipes.copier_settings import OWN_EXTENSIONS, CopierSettings, read_copier_settings
@@ -55,7 +55,7 @@ def _resolve(
     pin = pin_for(lock, role) or (next(iter(lock.pins), None) if role.is_main else None)
     try:
         recipe = _in_role(choose_recipe(setup, config, request, role), role)
-        new_pin = pin_of(recipe, None if role.is_main and request.recipe else role.part.recipe)
+        new_pin = pin_of(recipe, role.part.recipe)
         earlier = _earlier_pins(lock, recipe)
         pin = pin or next(iter(earlier), new_pin)
         answered = _answered(recipe, setup, config, trust)
@@ -72,7 +72,7 @@ def _resolve(
     if folder and not worktree.shares_below(folder):
         cause = f"the part in {folder}/ has no files, so its text is left as it is"
         remedy = "Correct its folder or remove it, or run `baker sync --detect`."
-        setup.report.warn_of(config.table.error("parts", cause, remedy))
+        setup.report.warn_of(config.table.error("parts", cause, remedy).as_kind(MissingPartError))
         return out_of_reach, pin
     own_word = OwnWord()
     if not role.is_layer:
