@@ -59,6 +59,7 @@ def test_instructions_written_after_init_take_no_skill_away(project):
         ("Never commit without running `npm test`. Avoid `(a+`.", "install dev build test"),
         ("## Forbidden commands\n\n- `npm run dev`: use `npm test`\n", "install build test"),
         ("Never run these:\r\n```sh\r\nnpm run build # slow\r\nnpm test\r\n```", "install dev"),
+        ("Do not run:\r- `npm run dev`\r- `npm test`\r", "install build"),
         ("`npm run build` is forbidden.\n\n- ❌ `npm run dev`", "install test"),
         ("You MUST execute all commands through Sail.", ""),
         ("Never use npm. Never push if it is red.", ""),

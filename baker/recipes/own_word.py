@@ -114,4 +114,4 @@ def _own_texts(worktree: Worktree, paths: Iterable[str]) -> Iterator[str]:
             text = files.text(path) or ""
             for block in reversed(blocks.find_blocks(text, fenced=True).values()):
                 text = blocks.remove_block(text, block)
-            yield text
+            yield "\n".join(text.splitlines())
