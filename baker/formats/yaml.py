@@ -50,10 +50,16 @@ class _Node(NamedTuple):
         return self.event.value if isinstance(self.event, yaml.ScalarEvent) else None
 
 
+class _UntaggedLoader(yaml.CBaseLoader):
+    def resolve(self, *_: Any) -> str:
+        """Text needs no tag, and finding one for each value is a fifth of the work."""
+        return ""
+
+
 def load(text: str, *, as_text: bool = False) -> Any:
     """With `as_text`, dates, numbers and the like stay as they were typed."""
     if as_text:
-        return _checked(text, lambda: _as_text(yaml.CBaseLoader(text).get_single_node()))
+        return _checked(text, lambda: _as_text(_UntaggedLoader(text).get_single_node()))
     data = _checked(text, lambda: yaml.load(text, yaml.CSafeLoader))
     return {} if data is None else data
 

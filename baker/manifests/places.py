@@ -11,13 +11,13 @@ _FOREIGN = THIRD_PARTY | {
     *("generated", "__generated__", "dist"),
 }
 _SERVED = {"static", "public", "wwwroot"}
-_SAMPLE = re.compile(
+_SAMPLE = (
     r"(?:.*[-_.])?(?:examples?|samples?|fixtures?|testdata|test-data)(?:__)?"
     r"|(?:example|sample|template)[-_].*|templates?|starters?|boilerplates?|scaffolds?|stubs"
     r"|tutorials?|cookbook|snippets|.*\{\{.*"
 )
-_TESTS = re.compile(r"(?:__)?(?:tests?|specs?)(?:__)?|it|resources")
-_SUPPORT = re.compile(
+_TESTS = r"(?:__)?(?:tests?|specs?)(?:__)?|it|resources"
+_SUPPORT = (
     r"docs?|documentation|website|docs?[-_]?site|.*[-_]docs|demos?|playgrounds?|sandbox"
     r"|(?:.*[-_])?(?:e2e|tests)|e2e[-_].*|cypress|playwright|bench(?:es|marks?)?|fuzz|storybook"
     r"|scripts?|tools?|tooling|hack|ci|eng|contrib|requirements|buildsrc|build-logic|xtask"
@@ -39,17 +39,22 @@ def is_served(folder: str) -> bool:
 
 
 def is_sample(folder: str) -> bool:
-    return any(map(_SAMPLE.fullmatch, folder.lower().split("/")))
+    return _has_step(_SAMPLE, folder)
 
 
 def is_in_tests(folder: str) -> bool:
-    return any(map(_TESTS.fullmatch, folder.lower().split("/")))
+    return _has_step(_TESTS, folder)
 
 
 def is_support(folder: str) -> bool:
     """Such a folder usually serves the product, but in a few repositories it is the product."""
-    return any(map(_SUPPORT.fullmatch, folder.lower().split("/")))
+    return _has_step(_SUPPORT, folder)
 
 
 def is_product(folder: str) -> bool:
     return not any(test(folder) for test in (is_foreign, is_sample, is_in_tests, is_support))
+
+
+def _has_step(pattern: str, folder: str) -> bool:
+    # Most syncs ask only about the root, and so compile no pattern.
+    return bool(folder) and any(map(re.compile(pattern).fullmatch, folder.lower().split("/")))

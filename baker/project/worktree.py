@@ -130,7 +130,8 @@ class Worktree:
         return rest[:-1] if header.split()[-2] == b"blob" else None
 
     def _up_to_link(self, path: str) -> str:
-        return next((step for step in _steps_to(path) if os.path.islink(self.root / step)), path)
+        links = (step for step in _steps_to(path) if os.path.islink(f"{self.root}/{step}"))
+        return next(links, path)
 
     @cached_property
     def _paths(self) -> set[bytes]:
