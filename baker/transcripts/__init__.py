@@ -23,18 +23,6 @@ if TYPE_CHECKING:
 # Gives the conversation in these lines of a session's transcript. Unless the last argument asks
 # for all of it, it may leave out whatever is not the user's.
 Converse = Callable[[Session, Iterable[bytes], bool], list[Entry]]
-READERS = (
-    "claude",
-    "codex",
-    "gemini",
-    "opencode",
-    "copilot",
-    "pi",
-    "kimi",
-    "aider",
-    "cursor",
-    "grok",
-)
 
 
 class AccountFolder:
@@ -48,6 +36,22 @@ class AccountFolder:
         self.subfolder = subfolder
 
 
+# Each with where its sessions are, which is then known without loading the reader.
+# None is for an agent that keeps them in the project.
+READERS = {
+    "claude": AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"),
+    "codex": AccountFolder("~/.codex", "CODEX_HOME"),
+    "gemini": AccountFolder("~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
+    "opencode": AccountFolder("~/.local/share/opencode", "XDG_DATA_HOME", "opencode"),
+    "copilot": AccountFolder("~/.copilot", "COPILOT_HOME"),
+    "pi": AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
+    "kimi": AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
+    "aider": None,
+    "cursor": AccountFolder("~/.cursor"),
+    "grok": AccountFolder("~/.grok", "GROK_HOME"),
+}
+
+
 class Reader:
     """All that baker needs of one agent to read its sessions and answer its hooks."""
 
@@ -55,7 +59,6 @@ class Reader:
         self,
         find: Callable[[Lookup], Iterator[Session]],
         find_named: Callable[[Lookup, str, str], Iterator[Session]],
-        account: AccountFolder | None = None,
         project_file: str = "",
         has_sent: Callable[[Event], bool] = lambda event: False,
         interpret: Callable[[Event], None] = lambda event: None,
@@ -68,8 +71,7 @@ class Reader:
         self.find = find
         # The session that a hook named, given its id and its transcript. Either may be empty.
         self.find_named = find_named
-        # Where the sessions are: in an account, or in this file at the project's top.
-        self.account = account
+        # For an agent with no account: the file at the project's top that holds its sessions.
         self.project_file = project_file
         # Whether a payload is this agent's. No two readers may say yes to the same one.
         self.has_sent = has_sent

@@ -20,8 +20,7 @@ _SEEN_FORMAT = 1
 
 def account_folder(agent: str) -> AccountFolder | None:
     """None for an agent whose accounts baker does not know."""
-    reader = reader_for(agent)
-    return reader.account if reader else None
+    return READERS.get(agent)
 
 
 def usual_account(agent: str) -> str:

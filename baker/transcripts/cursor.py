@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, items, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.digest import Digest, converser, digest_file, prose
 from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError
@@ -149,7 +149,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.cursor"),
     has_sent=lambda event: "cursor_version" in event.payload,
     interpret=_interpret,
     converse=converser(_replay, _skim, ()),

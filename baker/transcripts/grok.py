@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, integer, items, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.digest import Digest, converser, digest_file, prose, without_blocks
 from baker.transcripts.event import Event
 from baker.transcripts.files import UnreadableError
@@ -196,7 +196,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.grok", "GROK_HOME"),
     has_sent=lambda event: "hookEventName" in event.payload and "workspaceRoot" in event.payload,
     interpret=_interpret,
     converse=converser(_replay, _skim, (b'"tool_call_update"', b'"agent_thought_chunk"')),

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, integer, items, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.digest import (
     Digest,
     converser,
@@ -205,7 +205,6 @@ def _turn_end(digest: Digest, record: Record) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.kimi-code", "KIMI_CODE_HOME"),
     has_sent=lambda event: event.text("client_type").startswith("kimi"),
     converse=converser(_replay, _skim, _BULKY),
 )

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, integer, items, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.accounts import current_account
 from baker.transcripts.digest import LARGEST_SHARE, Digest, first_request
 from baker.transcripts.event import Event
@@ -261,7 +261,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.local/share/opencode", "XDG_DATA_HOME", "opencode"),
     has_sent=lambda event: event.text("agent") == "opencode",
     interpret=_interpret,
     start_output=lambda brief: brief,

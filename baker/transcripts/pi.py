@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, integer, items, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.accounts import current_account, real_folder
 from baker.transcripts.digest import (
     Digest,
@@ -166,6 +166,5 @@ _MESSAGES = {
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
     converse=converser(_replay, _skim, (b'"role":"toolResult"',)),
 )

@@ -10,7 +10,6 @@ from baker.errors import BakerError, MachineError, MissingRecipeError, SecretErr
 from baker.project.worktree import Worktree
 from baker.recipes.lookup import find_recipe, recipe_from
 from baker.recipes.recipe import Origin, Recipe
-from baker.recipes.remote import load_remote
 from baker.recipes.resolved import Role
 from baker.report import Report
 from baker.sources.fetch import Revision, fetch_revision, known_revision, newest_of
@@ -141,6 +140,8 @@ def _fetch(url: GitUrl, copy: Revision | None, report: Report, *, must_reach: bo
 
 
 def _load(revision: Revision, worktree: Worktree | None) -> Recipe:
+    from baker.recipes.remote import load_remote
+
     def choose(recipes: list[Recipe]) -> str:
         from baker.recipes.detection import recipe_at_root
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from baker.json_fields import parse, string
-from baker.transcripts import AccountFolder, Reader
+from baker.transcripts import Reader
 from baker.transcripts.claude.history import History, last_activity
 from baker.transcripts.claude.records import typed_text
 from baker.transcripts.claude.replay import converse
@@ -137,7 +137,6 @@ def _has_sent(event: Event) -> bool:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.claude", "CLAUDE_CONFIG_DIR"),
     has_sent=_has_sent,
     converse=converse,
 )

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from baker.json_fields import Record, items, mapping, parse, string
-from baker.transcripts import AccountFolder, Reader
+from baker.transcripts import Reader
 from baker.transcripts.codex.history import History
 from baker.transcripts.codex.records import typed_text, unwrap, without_wrappers
 from baker.transcripts.codex.replay import converse
@@ -125,7 +125,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.codex", "CODEX_HOME"),
     has_sent=_has_sent,
     interpret=_interpret,
     converse=converse,

@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 
 from baker.json_fields import Record, field, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.accounts import current_account
 from baker.transcripts.copilot import editor
 from baker.transcripts.copilot.events import BULKY, replay, skim
@@ -122,7 +122,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.copilot", "COPILOT_HOME"),
     has_sent=_has_sent,
     interpret=_interpret,
     start_output=lambda brief: json.dumps({"additionalContext": brief}) + "\n",

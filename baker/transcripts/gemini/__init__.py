@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from baker.json_fields import Record, items, mapping, parse, string
-from baker.transcripts import AccountFolder, Reader, files
+from baker.transcripts import Reader, files
 from baker.transcripts.digest import Digest, converser, digest_file, first_request
 from baker.transcripts.event import Event
 from baker.transcripts.files import RECORD_LIMIT, UnreadableError
@@ -166,7 +166,6 @@ def _interpret(event: Event) -> None:
 READER = Reader(
     _find,
     _find_named,
-    AccountFolder("~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
     has_sent=_has_sent,
     interpret=_interpret,
     converse=converser(replay, skim, (b'[{"functionResponse"',)),
