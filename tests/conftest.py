@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -28,6 +29,15 @@ def pytest_addoption(parser):
     parser.addoption("--skip-nothing", action="store_true", help="fail where a program is missing")
     parser.addoption("--cold", action="store_true", help="start a new interpreter for each command")
     parser.addoption("--slow", action="store_true", help="also run the tests marked `slow`")
+
+
+def pytest_configure():
+    # Under nohup or in the background these are ignored, and every command would inherit that.
+    for number in signal.Signals:
+        is_ignored = signal.getsignal(number) == signal.SIG_IGN
+        if is_ignored and number.name in ("SIGHUP", "SIGINT", "SIGQUIT"):
+            is_interrupt = number == signal.SIGINT
+            signal.signal(number, signal.default_int_handler if is_interrupt else signal.SIG_DFL)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -40,6 +40,10 @@ def server(entry, path=".mcp.json", key="mcpServers"):
     return {path: {key: {"mine": entry}}}
 
 
+def add_part(folder):
+    return ("append", "baker.toml", f'[[parts]]\nfolder = "{folder}"\nrecipe = "go"\n')
+
+
 def own_hook(command):
     def add(project):
         settings = project.json(".claude/settings.json")
@@ -151,6 +155,10 @@ CASES = {
             do({"CLAUDE.md": "See @./AGENTS.md\n"}, SYNC),
             do(remove("CLAUDE.md"), lambda p: (p / "CLAUDE.md").symlink_to("AGENTS.md"), SYNC),
         ],
+    ),
+    "part-missing": (
+        [do(add_part("web"), SYNC)],
+        [do({"web/notes.txt": ""}, add_part("web"), SYNC)],
     ),
     "blocks-missing": (
         [do({"AGENTS.md": "Overwritten.\n"})],
