@@ -53,7 +53,7 @@ class Account:
         launch = AGENTS[self._agent].launch
         return launch.defuse(prompt) if launch else prompt
 
-    def activity(self, worktree: Path, since: float) -> Activity | None:
+    def activity(self, worktree: Path, since: float, output: str) -> Activity | None:
         """Of the last session in the worktree, unless that ended before `since`."""
         search = Search(str(worktree.resolve()), self._agent)
         search.places = [(self._agent, self.folder)]

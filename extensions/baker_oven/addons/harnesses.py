@@ -44,7 +44,7 @@ class Harness:
         return self._launch(*self.before_prompt, last=[self._account.as_argument(prompt)])
 
     def footprint(self, worktree: Path, since: float, output: str, status: int | None) -> Footprint:
-        activity = self._account.activity(worktree, since)
+        activity = self._account.activity(worktree, since, output)
         return Footprint(**activity._asdict()) if activity else Footprint(transcript=output)
 
     def _launch(self, *options: str, last: Sequence[str] = (), stdin: str = "") -> Launch:

@@ -13,7 +13,7 @@ _COMMANDS = {
     "status": ("oven_status", "show the conductor, its runs, and what each open ticket waits on"),
     "config": ("oven_status", "show the settings in force"),
     "report": ("oven_report", "sum up finished branches, questions, failures and effort"),
-    "attach": ("oven_control", "watch a ticket's agent"),
+    "attach": ("oven_attach", "watch a ticket's agent"),
     "stop": ("oven_control", "stop the conductor, and leave its agents running"),
     "clean": ("oven_control", "remove finished tickets' worktrees, unless work would be lost"),
     "tools": ("oven_tools", "for agents: serve their ticket and commits over MCP"),

@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import signal
-import subprocess
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -57,22 +56,6 @@ def stop(arguments: Namespace) -> int:
     if arguments.agents:
         _stop_agents(Checkout(root))
     return 0
-
-
-def attach(arguments: Namespace) -> int:
-    return watch_agent(Checkout(current_project()), arguments.key)
-
-
-def watch_agent(checkout: Checkout, key: str) -> int:
-    for job in map(checkout.job, checkout.job_names()):
-        if job.notes().get("ticket") == key and job.is_running():
-            # Ctrl-C ends the view alone, so that the board comes back.
-            usual = signal.signal(signal.SIGINT, lambda *_: None)
-            try:
-                return max(0, subprocess.call(checkout.executor.attach(job.folder), cwd=job.folder))
-            finally:
-                signal.signal(signal.SIGINT, usual)
-    raise BakerError(f"no agent works on {key} in this checkout", "See `baker oven status`.")
 
 
 def clean(arguments: Namespace) -> int:

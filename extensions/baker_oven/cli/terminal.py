@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
 
 def _watch(key: str) -> None:
     from baker.api.settings import current_project
-    from baker_oven.cli.oven_control import watch_agent
+    from baker_oven.cli.oven_attach import watch_agent
     from baker_oven.conductor.checkout import Checkout
 
     watch_agent(Checkout(current_project()), key)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 
 class NeedsPersonError(Exception):
@@ -24,6 +24,25 @@ class Ticket:
     has_runs: bool = False
     # Its comments, as text.
     discussion: str = ""
+    ticket_type: str = "feature"
+    parent: "Ticket | None" = None
+    # Only an epic's are listed.
+    children: tuple["Ticket", ...] = ()
+    # By the agent that did the work. Only blockers and children have it.
+    summary: str = ""
+    # What the last check of its branch found, and at which commit. "due" asks for a check.
+    verdict: str = ""
+    checked_commit: str = ""
+    # How often it has changed state. A check counts only for the move that asked for it.
+    moves: int = 0
+    is_merged: bool = False
+    # The base branch's commit that has held its work since then.
+    merged_commit: str = ""
+    frozen_for: str = ""
+    frozen_reason: str = ""
+    is_parked: bool = False
+    # Whether it is assigned to the conductor that asks.
+    is_own: bool = True
 
 
 @dataclass(frozen=True)
@@ -52,6 +71,8 @@ class Registration:
     lease_seconds: int
     # The project's caps and approval gates, as far as baker.toml sets them.
     rules: Mapping[str, Any]
+    # A folder in which the remote may keep what it must remember of this conductor.
+    folder: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,7 @@ class Footprint:
 
     transcript: str = ""
     model: str = ""
+    # Fresh input plus output. Every cap counts these.
     tokens: int = 0
     turns: int = 0
     tool_calls: int = 0
@@ -91,6 +113,12 @@ class Footprint:
     resets_at: float | None = None
     # Then other profiles of the same account, which use other models, go on working.
     limit_is_on_one_model: bool = False
+    # Input that was not read from the provider's cache, input that was, and output.
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    # In US dollars, where the client reports it.
+    cost: float | None = None
 
 
 class Remote(Protocol):
@@ -118,6 +146,24 @@ class Remote(Protocol):
     def freeze(self, key: str, reason: str) -> None: ...
 
     def post_verification(self, key: str, text: str) -> None: ...
+
+
+@runtime_checkable
+class ReviewingRemote(Remote, Protocol):
+    """A remote that also takes facts about branches. Any other gets only `post_verification`."""
+
+    def due_tickets(self) -> list[Ticket]:
+        """This conductor's tickets whose verdict is "due"."""
+
+    def unmerged_tickets(self) -> list[Ticket]:
+        """The project's tickets that are done and not merged, with their blockers and parent."""
+
+    def report_check(self, ticket: Ticket, verdict: str, commit: str, evidence: str) -> None:
+        """A report on a ticket that has moved since is dropped."""
+
+    def report_change(self, key: str, change: Mapping[str, Any]) -> None: ...
+
+    def report_merge(self, key: str, how: str, commit: str) -> None: ...
 
 
 class Executor(Protocol):

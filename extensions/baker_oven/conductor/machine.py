@@ -12,7 +12,7 @@ from baker_oven import states
 from baker_oven.conductor.contract import NeedsPersonError, Profile, Ticket
 
 FORMAT = 1
-_TOP_KEYS = ("format", "name", "max_parallel", "default_agent", "fallback", "allow")
+_TOP_KEYS = ("format", "name", "max_parallel", "default_agent", "fallback", "allow", "notify")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Machine:
     fallback: tuple[str, ...]
     routes: Mapping[str, str]
     agents: Mapping[str, Profile]
+    # The command that is told of events, as words. Empty for none.
+    notify: tuple[str, ...]
 
     def agents_for(self, ticket: Ticket | None) -> list[str]:
         """In the order to try them. Those for no ticket in particular end every list."""
@@ -69,7 +71,15 @@ def read_machine() -> Machine:
         fallback=table.strings("fallback"),
         routes=table.string_map("routes"),
         agents=agents,
+        notify=_notify_command(table),
     )
+
+
+def _notify_command(table: Table) -> tuple[str, ...]:
+    """A line for the shell, or a list of words."""
+    if isinstance(line := table.data.get("notify"), str):
+        return ("sh", "-c", line) if line.strip() else ()
+    return table.strings("notify")
 
 
 def bounded(table: Table, key: str, default: int, least: int, most: int) -> int:

@@ -16,6 +16,7 @@ from baker_oven.conductor.machine import bounded
 HOOKS = ("after_create", "before_run", "after_run", "after_done")
 _CAPS = ("max_runs", "max_minutes", "max_tokens")
 _KEYS = ("project", "base", "verify", "copy", "served_states", "approve_before", "hooks")
+_HOLD = "hold_agent_tickets"
 _KEYS_OF_TIME = ("poll_seconds", "lease_seconds", "run_seconds", "hook_seconds")
 
 
@@ -47,7 +48,7 @@ def read_settings(root: Path) -> Settings:
     if "oven" not in config:
         raise BakerError("this project has no [oven] in baker.toml", "Run `baker oven init`.")
     table = config.table("oven")
-    table.allow_only(*_KEYS, *_KEYS_OF_TIME, *_CAPS, "remote", "executor", "workspace")
+    table.allow_only(*_KEYS, *_KEYS_OF_TIME, *_CAPS, _HOLD, "remote", "executor", "workspace")
     table.table("hooks").allow_only(*HOOKS)
     project, base = table.string("project").strip().upper(), table.string("base", "main").strip()
     if not is_project_key(project):
@@ -63,6 +64,8 @@ def read_settings(root: Path) -> Settings:
     }
     if "approve_before" in table:
         rules["approve_before"] = list(_open_states(table, "approve_before"))
+    if _HOLD in table:
+        rules[_HOLD] = table.flag(_HOLD)
     return Settings(
         project=project,
         base=base,
