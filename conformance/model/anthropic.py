@@ -15,13 +15,19 @@ def stream(reply, body):
 
 
 def _events(reply, body):
+    used = reply.usage
     message = {
         "id": new_id("msg"),
         "type": "message",
         "role": "assistant",
         "model": body["model"],
         "content": [],
-        "usage": {"input_tokens": 1200, "output_tokens": 1},
+        "usage": {
+            "input_tokens": used.input_tokens - used.cache_writes,
+            "cache_creation_input_tokens": used.cache_writes,
+            "cache_read_input_tokens": used.cached_tokens,
+            "output_tokens": 1,
+        },
     }
     yield {"type": "message_start", "message": message}
     yield from _block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text})
@@ -32,7 +38,7 @@ def _events(reply, body):
             {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)},
         )
     ending = {"stop_reason": "tool_use" if call else "end_turn"}
-    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": 40}}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": used.output_tokens}}
     yield {"type": "message_stop"}
 
 

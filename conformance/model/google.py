@@ -12,5 +12,12 @@ def stream(reply, body):
     if call := reply.call:
         parts.append({"functionCall": {"name": call.name, "args": call.arguments}})
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
-    usage = {"promptTokenCount": 1200, "candidatesTokenCount": 40, "totalTokenCount": 1240}
+    used = reply.usage
+    usage = {
+        "promptTokenCount": used.input_tokens + used.cached_tokens,
+        "cachedContentTokenCount": used.cached_tokens,
+        "candidatesTokenCount": used.output_tokens - used.reasoning,
+        "thoughtsTokenCount": used.reasoning,
+        "totalTokenCount": used.tokens + used.cached_tokens,
+    }
     yield "data: " + json.dumps({"candidates": [candidate], "usageMetadata": usage})

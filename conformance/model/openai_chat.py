@@ -35,7 +35,14 @@ def stream(reply, body):
     }
     content = {"index": 0, "delta": message, "finish_reason": None}
     ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
-    usage = {"prompt_tokens": 1200, "completion_tokens": 40, "total_tokens": 1240}
+    used = reply.usage
+    usage = {
+        "prompt_tokens": used.input_tokens + used.cached_tokens,
+        "prompt_tokens_details": {"cached_tokens": used.cached_tokens},
+        "completion_tokens": used.output_tokens,
+        "completion_tokens_details": {"reasoning_tokens": used.reasoning},
+        "total_tokens": used.tokens + used.cached_tokens,
+    }
     yield "data: " + json.dumps(chunk | {"choices": [content]})
     yield "data: " + json.dumps(chunk | {"choices": [ending], "usage": usage})
     yield "data: [DONE]"

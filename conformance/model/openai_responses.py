@@ -23,7 +23,14 @@ def _events(reply):
     for index, item in enumerate(_items(reply)):
         yield {"type": "response.output_item.added", "output_index": index, "item": item}
         yield {"type": "response.output_item.done", "output_index": index, "item": item}
-    usage = {"input_tokens": 1200, "output_tokens": 40, "total_tokens": 1240}
+    used = reply.usage
+    usage = {
+        "input_tokens": used.input_tokens + used.cached_tokens,
+        "input_tokens_details": {"cached_tokens": used.cached_tokens},
+        "output_tokens": used.output_tokens,
+        "output_tokens_details": {"reasoning_tokens": used.reasoning},
+        "total_tokens": used.tokens + used.cached_tokens,
+    }
     yield {"type": "response.completed", "response": response | {"usage": usage}}
 
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from conformance.model import anthropic, google, openai_chat, openai_responses
-from conformance.model.script import Reply, Silence, UsageLimit
+from conformance.model.script import Reply, Silence, Usage, UsageLimit
 
 PROTOCOLS = {
     "/messages": anthropic,
@@ -50,6 +50,8 @@ class ScriptedModel:
             self._for_next_client = []
             self._subagent_prompt, self._subagent_steps = None, []
             self.subagent_requests = []
+            # What the replies since then have reported: to agents and subagents, and to the rest.
+            self.usage, self.side_usage = Usage(), Usage()
 
     def play_for_subagent(self, prompt, *steps):
         """A request that holds `prompt` takes these: a subagent may run beside its parent."""
@@ -73,6 +75,13 @@ class ScriptedModel:
             # A step that depends on what the client said is a function of the request.
             return step(request) if callable(step) else step
 
+    def note_usage(self, usage, is_agent_turn):
+        with self._lock:
+            if is_agent_turn:
+                self.usage += usage
+            else:
+                self.side_usage += usage
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -93,6 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(step, UsageLimit):
             self._send(429, "application/json", json.dumps(step.body), step.headers)
         else:
+            self.server.model.note_usage(step.usage, protocol.is_agent_turn(body))
             events = "".join(f"{event}\n\n" for event in protocol.stream(step, body))
             self._send(200, "text/event-stream", events, step.headers)
 
