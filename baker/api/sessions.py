@@ -7,21 +7,29 @@ from typing import NamedTuple
 
 from baker.agents import AGENTS
 from baker.continuity.brief import clock, write_brief
+from baker.continuity.excerpt import one_line
 from baker.continuity.handoff import gather
 from baker.continuity.handoff_log import HandoffLog
 from baker.continuity.hot_note import HOT_NOTE
 from baker.continuity.launch import Target, account_variables
 from baker.continuity.repository import RepositoryState
 from baker.continuity.search import Found, Search
+from baker.continuity.steps import Printout, Story
 from baker.transcripts import READERS
 from baker.transcripts.accounts import account_folder, named_account
-from baker.transcripts.session import AGENT, LIMIT
+from baker.transcripts.effort import read_stored
+from baker.transcripts.session import LIMIT
+from baker.transcripts.tally import Tally
+from baker.transcripts.times import is_since
 
 __all__ = ["HOT_NOTE", "Account", "Activity", "brief_for_worktree", "clock"]
 
+# It leaves room for the hooks' output in what the server stores.
+_TRANSCRIPT_LENGTH = 600_000
+
 
 class Activity(NamedTuple):
-    """What an agent did in one session. The transcript is not redacted."""
+    """What an agent did in one run. The transcript is its steps, redacted."""
 
     transcript: str
     model: str
@@ -31,6 +39,10 @@ class Activity(NamedTuple):
     hit_limit: bool
     resets_at: float | None
     limit_is_on_one_model: bool
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cost: float | None
 
 
 class Account:
@@ -53,31 +65,33 @@ class Account:
         launch = AGENTS[self._agent].launch
         return launch.defuse(prompt) if launch else prompt
 
-    def activity(self, worktree: Path, since: float, output: str) -> Activity | None:
-        """Of the last session in the worktree, unless that ended before `since`."""
-        search = Search(str(worktree.resolve()), self._agent)
+    def activity(self, worktree: Path, since: float, output: str) -> Activity:
+        """Of every session in the worktree from `since` on. `output` is what the agent printed."""
+        root, story, printout = str(worktree.resolve()), Story(_TRANSCRIPT_LENGTH), Printout()
+        stored, printed = Tally(since, story.add), printout.tally
+        read_stored(self._agent, self.folder, root, stored)
+        printed_steps = printout.readable(output)
+        usage = stored.usage.at_least(printed.usage.beyond(stored.earlier_total))
+        search = Search(root, self._agent)
         search.places = [(self._agent, self.folder)]
-        if not (found := _last_since(search, since)):
-            return None
-        session = found.session
-        parts = [f"[{role}]\n{text}" for role, text in session.messages]
-        parts += [f"$ {line}\n{printed}\n(exit {code})" for line, code, printed in session.commands]
-        parts += [f"Edited {path}" for path in session.files]
-        turns = sum(role == AGENT for role, _ in session.messages)
-        tool_calls = len(session.commands) + len(session.files)
-        tokens = session.tokens.get("input", 0) + session.tokens.get("output", 0)
-        # This comes last because it shortens the session. It adds a limit that only a hook saw.
-        completed = search.completed(found).session
+        # Completing a session adds a limit that only a hook saw.
+        last = search.completed(found).session if (found := _last_since(search, since)) else None
+        # A client that never got a reply says why only in its output.
+        has_replies = stored.turns or stored.tool_calls
         return Activity(
-            # Half a surrogate pair could be neither stored nor sent.
-            transcript="\n\n".join(parts).encode(errors="replace").decode(),
-            model=session.model,
-            tokens=tokens,
-            turns=turns,
-            tool_calls=tool_calls,
-            hit_limit=completed.ending == LIMIT,
-            resets_at=completed.resets_at,
-            limit_is_on_one_model=completed.limit_is_on_one_model,
+            transcript=story.text() + ("" if has_replies else printed_steps),
+            model=one_line(stored.model or printed.model, 100),
+            tokens=usage.fresh + usage.output,
+            turns=stored.turns or printed.turns,
+            tool_calls=stored.tool_calls or printed.tool_calls,
+            hit_limit=bool(last and last.ending == LIMIT),
+            resets_at=last.resets_at if last else None,
+            limit_is_on_one_model=bool(last and last.limit_is_on_one_model),
+            input_tokens=usage.fresh,
+            cached_tokens=usage.cached,
+            output_tokens=usage.output,
+            # A client says 0 for a model whose price it does not know.
+            cost=round(usage.dollars, 6) or None,
         )
 
 
@@ -90,7 +104,7 @@ def brief_for_worktree(worktree: Path, agent: str, config_dir: str, since: float
     found = _last_since(search, since)
     completed = search.completed(found) if found else None
     handoff = gather(Path(root), search, completed, RepositoryState(root))
-    brief = write_brief(handoff)
+    brief = write_brief(handoff, is_unattended=True)
     HandoffLog(root).save(brief.id, brief.text, handoff.task)
     # Few agents run their hooks at a usage limit, so the checkpoint is taken here.
     checkpoint = [sys.executable, "-P", "-m", "baker", "checkpoint", "--quiet"]
@@ -99,5 +113,4 @@ def brief_for_worktree(worktree: Path, agent: str, config_dir: str, since: float
 
 
 def _last_since(search: Search, since: float) -> Found | None:
-    # Some transcripts give their times in whole seconds.
-    return next((found for found in search.sessions() if found.session.updated >= since - 1), None)
+    return next((each for each in search.sessions() if is_since(each.session.updated, since)), None)

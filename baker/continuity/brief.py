@@ -35,6 +35,14 @@ _STALE_SECONDS = 120
 # A session this recent may still be running.
 _RECENT_SECONDS = 120
 _LATER_SESSIONS_NAMED = 3
+_OR_AS_ASKED = "If the user asks for something else, do that instead."
+# How the next agent is told to begin.
+_AFTER_A_GO = (
+    "First state your plan in one line and wait for the user's go, unless BAKER_RUN is set. "
+    + _OR_AS_ASKED
+)
+_AT_ONCE = f"Go ahead at once: the user has asked you not to wait. {_OR_AS_ASKED}"
+_UNATTENDED = "Go ahead at once: nobody is watching."
 
 
 class Brief(NamedTuple):
@@ -43,24 +51,33 @@ class Brief(NamedTuple):
 
 
 def write_brief(
-    handoff: Handoff, *, waits: bool = True, escape: Callable[[str], str] = str
+    handoff: Handoff,
+    *,
+    waits: bool = True,
+    is_unattended: bool = False,
+    escape: Callable[[str], str] = str,
 ) -> Brief:
     """With `waits`, the next agent is told to state its plan and wait for the user's go-ahead.
 
+    One that `is_unattended` has no user to wait for or to ask.
     The text leaves room for what `escape` will add to it.
     """
+    start = _UNATTENDED if is_unattended else _AFTER_A_GO if waits else _AT_ONCE
+    if is_unattended and handoff.task:
+        # Only the user could say whether to take that up again.
+        handoff = handoff._replace(task=handoff.task._replace(set_aside=""))
 
     def fits(tightness: int) -> bool:
-        return len(escape(_written(handoff, Room(tightness), waits).text)) < LENGTH_LIMIT
+        return len(escape(_written(handoff, Room(tightness), start).text)) < LENGTH_LIMIT
 
     if fits(0):
-        return _written(handoff, Room(0), waits)
+        return _written(handoff, Room(0), start)
     # No more is cut than has to be.
-    return _written(handoff, Room(bisect_left(range(TIGHTEST), True, key=fits)), waits)
+    return _written(handoff, Room(bisect_left(range(TIGHTEST), True, key=fits)), start)
 
 
-def _written(handoff: Handoff, room: Room, waits: bool) -> Brief:
-    body = "\n\n".join(_sections(handoff, room, waits))
+def _written(handoff: Handoff, room: Room, start: str) -> Brief:
+    body = "\n\n".join(_sections(handoff, room, start))
     brief_id = short_id(body)
     title = f"{brief_marks.TITLE} {handoff.name}\n{brief_marks.opening_mark(brief_id)}"
     return Brief(brief_id, f"{title}\n\n{body}\n{brief_marks.closing_mark(brief_id)}\n")
@@ -74,7 +91,7 @@ def clock(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
 
 
-def _sections(handoff: Handoff, room: Room, waits: bool) -> Iterator[str]:
+def _sections(handoff: Handoff, room: Room, start: str) -> Iterator[str]:
     found, task = handoff.found, handoff.task
     yield _situation(found.session) if found else "You are taking over work in this project."
     if handoff.worktree:
@@ -102,7 +119,7 @@ def _sections(handoff: Handoff, room: Room, waits: bool) -> Iterator[str]:
         yield f"{len(handoff.skipped)} source(s) could not be read, so something may be missing."
     if task and (record := _record(task, room)):
         yield record
-    yield f"## Your first move\n{_first_move(handoff, room, waits)}"
+    yield f"## Your first move\n{_first_move(handoff, room, start)}"
 
 
 def _situation(session: Session) -> str:
@@ -188,19 +205,17 @@ def _change_line(file: dict[str, Any]) -> str:
     return line if file["added"] is None else f"{line} (+{file['added']} -{file['removed']})"
 
 
-def _first_move(handoff: Handoff, room: Room, waits: bool) -> str:
+def _first_move(handoff: Handoff, room: Room, start: str) -> str:
     task = handoff.task
     reading = "Read AGENTS.md"
     if task and task.record and "the plan" in room.shortened:
         reading += " and the whole approved plan in that file,"
-    start = "Go ahead at once: the user has asked you not to wait."
-    if waits:
-        start = "First state your plan in one line and wait for the user's go, "
-        start += "unless BAKER_RUN is set."
+    step = _next_step(handoff)
+    if start == _UNATTENDED and task and task.pending:
+        step = "settle what is open from the ticket, or else freeze the ticket with the question"
     return (
         f"{reading} and run `git diff`, since an edit may be half made. "
-        f"Then {_next_step(handoff)}, keeping to every constraint above. {start} "
-        "If the user asks for something else, do that instead."
+        f"Then {step}, keeping to every constraint above. {start}"
     )
 
 

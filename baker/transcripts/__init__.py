@@ -50,6 +50,9 @@ READERS = {
     "cursor": AccountFolder("~/.cursor"),
     "grok": AccountFolder("~/.grok", "GROK_HOME"),
 }
+# Those whose `effort.py` defines `read`, and those where it also defines `read_printed`.
+COUNTED = ("claude", "codex", "gemini", "opencode", "copilot", "pi", "kimi", "grok")
+PRINTING_JSON = ("gemini", "claude")
 
 
 class Reader:

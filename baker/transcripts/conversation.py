@@ -74,7 +74,7 @@ class Conversation:
     def call(self, call: str, tool: str, arguments: object) -> None:
         self._calls[call] = len(self.entries)
         role = decisions.role_of(tool)
-        self.add(TOOL, tool if role else f"{tool} {_opening(_subject(arguments))}")
+        self.add(TOOL, tool if role else f"{tool} {_opening(subject_of(arguments))}")
         if role == decisions.ASKS:
             self.add(QUESTION, decisions.questions_asked(arguments))
         elif role:
@@ -137,7 +137,7 @@ class Conversation:
         return ""
 
 
-def _subject(arguments: object) -> str:
+def subject_of(arguments: object) -> str:
     if not isinstance(arguments, dict):
         return string(arguments)
     for key in _SUBJECTS:

@@ -24,6 +24,11 @@ def parse_time(value: object) -> float:
     return float(value) if value < _LARGEST_SECONDS else value / 1000
 
 
+def is_since(time: float, start: float) -> bool:
+    """Some transcripts give their times in whole seconds."""
+    return time >= start or time == int(start)
+
+
 def _parse_iso(text: str) -> float:
     # Nearly every time looks like 2026-01-31T12:00:00.000Z, where the separators are three apart.
     # Slicing that spares compiling the pattern, which costs half a millisecond.

@@ -20,7 +20,7 @@ from baker.transcripts.times import parse_time
 # In the units of `Tail`.
 _WORK = {GLANCE: 3_000_000, QUICK: 5_000_000, THOROUGH: 34_000_000}
 # Enough of a file's start to show its folder, and enough to find its first request.
-_GLANCE_BYTES = 1024
+GLANCE_BYTES = 1024
 _HEAD_BYTES = 2 * 1024 * 1024
 _DATE_FOLDERS = 3
 _HIDDEN_THREADS = ("subagent", "internal", "title", "guardian", "memory")
@@ -30,8 +30,8 @@ _NOTIFY = "agent-turn-complete"
 
 def _find(lookup: Lookup) -> Iterator[Session]:
     # Resuming a session appends to its file, so the date in the name says little.
-    paths = newest_first(_rollouts(lookup))
-    for path in lookup.without_other_projects(paths, _GLANCE_BYTES):
+    paths = newest_first(rollouts(lookup))
+    for path in lookup.without_other_projects(paths, GLANCE_BYTES):
         if not path.endswith(".zst"):
             yield from lookup.load_each([path], _load)
         elif not os.path.exists(path.removesuffix(".zst")):
@@ -41,11 +41,11 @@ def _find(lookup: Lookup) -> Iterator[Session]:
 def _find_named(lookup: Lookup, session_id: str, path: str) -> Iterator[Session]:
     if path:
         return lookup.load_each([path], _load)
-    named = (path for path in _rollouts(lookup) if path.endswith(f"-{session_id}.jsonl"))
+    named = (path for path in rollouts(lookup) if path.endswith(f"-{session_id}.jsonl"))
     return lookup.load_each(named, _load)
 
 
-def _rollouts(lookup: Lookup) -> Iterator[str]:
+def rollouts(lookup: Lookup) -> Iterator[str]:
     """The latest dates come first, where a hook's session nearly always is."""
     folders = [("archived_sessions", 0), ("sessions", 0)]
     while folders:
@@ -67,7 +67,7 @@ def _load(lookup: Lookup, path: str) -> Session | None:
     meta = mapping(record, "payload")
     if record.get("type") != "session_meta" or not string(meta, "cwd"):
         raise UnreadableError
-    if _is_hidden(meta) or not lookup.owns(path, meta["cwd"]):
+    if is_hidden(meta) or not lookup.owns(path, meta["cwd"]):
         return None
     session_id = string(meta, "id") or path.removesuffix(".jsonl")[-36:]
     session = lookup.new_session(session_id, meta["cwd"], path)
@@ -96,7 +96,7 @@ def _load(lookup: Lookup, path: str) -> Session | None:
     return session
 
 
-def _is_hidden(meta: Record) -> bool:
+def is_hidden(meta: Record) -> bool:
     """Subagents, and the threads that the client runs for itself, record the same folder."""
     source = " ".join([string(meta, "thread_source"), *mapping(meta, "source")])
     return bool(meta.get("parent_thread_id")) or any(word in source for word in _HIDDEN_THREADS)

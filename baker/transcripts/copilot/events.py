@@ -11,7 +11,7 @@ _SKIMMED = (
     b'{"type":"session.compaction_complete"',
     b'{"type":"session.snapshot_rewind"',
 )
-_EXIT_LINE = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>"
+EXIT_LINE = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>"
 _SHELL_TOOLS = ("bash", "powershell", "run_in_terminal")
 _EDIT_TOOLS = (
     *("create", "edit", "create_file", "replace_string_in_file", "insert_edit_into_file"),
@@ -93,7 +93,7 @@ def _tool_end(digest: Digest, data: object) -> None:
     output = string(data, "result", "content") or string(data, "error", "message")
     failed = field(data, "success") is False
     digest.conversation.result(string(data, "toolCallId"), output, failed=failed)
-    stated, output = split_exit_code(output, _EXIT_LINE)
+    stated, output = split_exit_code(output, EXIT_LINE)
     code = integer(data, "shellExecution", "exitCode")
     digest.result(string(data, "toolCallId"), failed, stated if code is None else code, output)
 

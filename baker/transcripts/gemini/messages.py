@@ -40,7 +40,7 @@ def replay(digest: Digest, records: list[Record]) -> None:
             digest.summary(text.replace("<state_snapshot>", "").replace("</state_snapshot>", ""))
         elif kind == "user":
             digest.at(message.get("timestamp"))
-            digest.user(_typed_text(prose(message.get("displayContent")) or text))
+            digest.user(typed_text(prose(message.get("displayContent")) or text))
         elif kind == "gemini" and "content" in message and text != ACKNOWLEDGEMENT:
             digest.at(message.get("timestamp"))
             _reply(digest, message, text)
@@ -52,7 +52,7 @@ def replay(digest: Digest, records: list[Record]) -> None:
             digest.cancelled()
 
 
-def _typed_text(text: str) -> str:
+def typed_text(text: str) -> str:
     text = without_blocks(text, "session_context", "hook_context").partition(INLINED_FILES)[0]
     if text.startswith(_STEERING):
         text = text.partition("<user_input>")[2].rpartition("</user_input>")[0]
@@ -68,9 +68,10 @@ def _reply(digest: Digest, message: Record, text: str) -> None:
         name, succeeded = field(call, "name"), field(call, "status") == "success"
         digest.conversation.call("", string(name), field(call, "args"))
         if field(call, "status") in ("success", "error"):
-            digest.conversation.result("", _output(call), failed=not succeeded)
+            digest.conversation.result("", output_of(call), failed=not succeeded)
         if name == "run_shell_command":
-            _command(digest, call)
+            digest.command_call("", string(call, "args", "command"))
+            digest.result("", *shell_outcome(call))
         elif succeeded and name in ("write_file", "replace"):
             path = string(call, "resultDisplay", "filePath") or string(call, "args", "file_path")
             digest.edited(path)
@@ -82,7 +83,7 @@ def _reply(digest: Digest, message: Record, text: str) -> None:
         digest.finished()
 
 
-def _output(call: object) -> str:
+def output_of(call: object) -> str:
     responses = [field(part, "functionResponse") for part in items(call, "result")]
     # After a patch, each call of a batch holds the results of all.
     own = [response for response in responses if field(response, "id") == field(call, "id")]
@@ -91,9 +92,9 @@ def _output(call: object) -> str:
     return output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
 
 
-def _command(digest: Digest, call: object) -> None:
-    digest.command_call("", string(call, "args", "command"))
-    output = _output(call)
+def shell_outcome(call: object) -> tuple[bool, int | None, str]:
+    """Whether the call failed, its command's exit code, and what that printed."""
+    output = output_of(call)
     footer: dict[str, str] = {}
     while True:
         rest, _, line = output.rpartition("\n")
@@ -110,4 +111,4 @@ def _command(digest: Digest, call: object) -> None:
     code = 0 if field(call, "status") == "success" and not failed else None
     if stated.removeprefix("-").isdecimal() and len(stated) < 12:
         code = int(stated)
-    digest.result("", failed, code, output)
+    return failed, code, output
