@@ -23,4 +23,5 @@ class Processes:
         self._children.append(child)
 
     def attach(self, folder: Path) -> Sequence[str]:
-        return ["tail", "-n", "100", "-F", "agent.log"]
+        """It has no view of its own, so baker shows the job's steps."""
+        return []

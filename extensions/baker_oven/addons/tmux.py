@@ -4,6 +4,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from baker.api import is_terminal
+
 # Relative, since a socket's path may have only about 100 bytes.
 _TMUX = ("tmux", "-S", "tmux.socket", "-f", "/dev/null")
 
@@ -22,5 +24,7 @@ class Tmux:
             raise OSError(f"tmux: {ended.stderr.strip()}")
 
     def attach(self, folder: Path) -> Sequence[str]:
+        if not is_terminal():
+            return []
         # Read-only, so that a Ctrl-C meant for the view does not end the agent.
         return ["env", "-u", "TMUX", *_TMUX, "attach", "-r"]

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,14 +15,18 @@ import psutil
 
 from baker.api.git import inherited_variables
 from baker.api.secrets import redact
+from baker.api.steps import Printout
 from baker_oven.background import is_alive
 from baker_oven.conductor.contract import Executor
+from baker_oven.conductor.step_log import StepLog
 from baker_oven.records import read_record, write_record
 
 # Every process of a job inherits this variable, however far it detaches.
 MARKER = "BAKER_JOB"
 _WRAPPER = "baker_oven.conductor.wrapper"
 _SECONDS_TO_END = 5
+# A few steps can take this much of an agent's JSON.
+_RECORD_BYTES = 200_000
 _NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 
 
@@ -82,26 +86,32 @@ class Job:
 
     def output(self, step: str, length: int) -> str:
         """The end of it, redacted."""
-        with suppress(FileNotFoundError), (self.folder / f"{step}.log").open("rb") as log:
-            # A secret that the cut divides would not be found.
-            log.seek(max(0, os.fstat(log.fileno()).st_size - length - 10_000))
-            text = _NOT_TEXT.sub("", log.read().decode(errors="replace"))
-            return redact(text)[-length:].strip()
-        return ""
+        # A secret that the cut divides would not be found.
+        end = StepLog(self.folder, step).end(length + 10_000).decode(errors="replace")
+        return redact(_NOT_TEXT.sub("", end))[-length:].strip()
+
+    def readable(self, step: str, length: int) -> str:
+        """The same for a person: an agent's JSON becomes steps, and control characters go."""
+        end = StepLog(self.folder, step).end(length + _RECORD_BYTES).decode(errors="replace")
+        return Printout().readable(end)[-length:].strip()
 
     def failure(self, step: str) -> str:
         """A sentence and the last output, or nothing if that step did not fail."""
+        ending = self.bad_ending(step)
+        return ending and f"{ending}\n{self.readable(step, 1500)}".strip()
+
+    def bad_ending(self, step: str) -> str:
+        """The sentence alone."""
         if (status := self.outcome().get("results", {}).get(step, 0)) == 0:
             return ""
-        how = "ran out of time" if status is None else f"exited with {status}"
-        return f"{step} {how}.\n{self.output(step, 1500)}".strip()
+        return f"{step} ran out of time." if status is None else f"{step} exited with {status}."
 
-    def stop(self) -> None:
+    def stop(self, sparing: Collection[psutil.Process] = ()) -> None:
         if not self.folder.exists():
             return
         deadline = time.monotonic() + _SECONDS_TO_END
         asked: set[psutil.Process] = set()
-        while left := self._processes() | {p for p in asked if is_alive(p)}:
+        while left := self._processes().difference(sparing) | {p for p in asked if is_alive(p)}:
             if time.monotonic() > deadline + _SECONDS_TO_END:
                 raise OSError(f"process {left.pop().pid} does not end")
             for process in left:
