@@ -1,4 +1,4 @@
-"""The install and test commands that `baker oven init` proposes."""
+"""The install, test and lint commands that `baker oven init` proposes."""
 
 import pytest
 from helpers import slow
@@ -42,16 +42,26 @@ def test_a_built_in_recipe_gives_the_commands_that_it_tells_agents(
     project.write(files)
     project.baker("init", "-y", "-r", recipe)
 
-    assert project_commands(project.root) == (install, test)
-    for command in filter(None, (install, test)):
+    commands = project_commands(project.root)
+    assert (commands.install, commands.test) == (install, test)
+    for command in filter(None, (install, test, *commands.lint.split(" && "))):
         assert f"`{command}`" in project.read("AGENTS.md")
 
 
 def test_a_recipe_that_declares_no_commands_gets_the_detected_ones(project, team):
-    project.write(NODE)
+    project.write({"package.json": {"scripts": {"test": "vitest", "lint": "eslint ."}}})
     project.baker("init", "-y", "-r", "team")
 
-    assert project_commands(project.root) == ("npm install", "npm run test")
+    assert project_commands(project.root) == ("npm install", "npm run test", "npm run lint")
+
+
+@pytest.mark.slow
+def test_the_linter_and_the_type_checker_are_among_the_commands(project):
+    tools = '[dependency-groups]\ndev = ["ruff", "mypy"]\n'
+    project.write({"pyproject.toml": f'[project]\nname = "a"\n{tools}', "uv.lock": ""})
+    project.baker("init", "-y", "-r", "python")
+
+    assert project_commands(project.root).lint == "uv run ruff check && uv run mypy ."
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 
 class NeedsPersonError(Exception):
@@ -76,6 +76,15 @@ class Registration:
 
 
 @dataclass(frozen=True)
+class Sandbox:
+    """`[sandbox]` in machine.toml: what commands may do besides changing the worktree."""
+
+    network: bool = False
+    # Absolute paths of folders. The first holds the oven's package caches.
+    writable: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Profile:
     """One entry of `[agents]` in machine.toml."""
 
@@ -88,6 +97,16 @@ class Profile:
     unsandboxed: bool = False
     # Shell commands that it may run without asking.
     allow: tuple[str, ...] = ()
+    # None unless machine.toml switches it on.
+    sandbox: Sandbox | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of `baker oven check`. A fault makes it fail."""
+
+    level: Literal["ok", "warning", "fault"]
+    text: str
 
 
 @dataclass(frozen=True)
@@ -206,3 +225,14 @@ class Agent(Protocol):
 
     def footprint(self, worktree: Path, since: float, output: str, status: int | None) -> Footprint:
         """`output` is the end of what it printed. `status` is None unless it exited by itself."""
+
+
+@runtime_checkable
+class CheckableAgent(Agent, Protocol):
+    """An agent of which `baker oven check` learns more than its `obstacle`. No model is asked."""
+
+    def examine(self, worktree: Path, commands: Sequence[str]) -> list[Finding]:
+        """`commands` are the project's own, which it must be able to run."""
+
+    def confine(self, command: Sequence[str], worktree: Path) -> Launch | None:
+        """How to run the command in its sandbox, if that can be done without a model."""

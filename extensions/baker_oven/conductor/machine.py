@@ -1,5 +1,6 @@
 """machine.toml: this machine's name, capacity, agents and permissions."""
 
+import os
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from baker.api import BakerError, suggest
 from baker.api.home import baker_home
 from baker.api.settings import Table, read_versioned_toml
 from baker_oven import states
-from baker_oven.conductor.contract import NeedsPersonError, Profile, Ticket
+from baker_oven.client import package_caches
+from baker_oven.conductor.contract import NeedsPersonError, Profile, Sandbox, Ticket
 
 FORMAT = 1
 _TOP_KEYS = ("format", "name", "max_parallel", "default_agent", "fallback", "allow", "notify")
@@ -25,6 +27,11 @@ class Machine:
     agents: Mapping[str, Profile]
     # The command that is told of events, as words. Empty for none.
     notify: tuple[str, ...]
+    sandbox: Sandbox | None = None
+
+    def cache_variables(self) -> dict[str, str | None]:
+        """For every command in a worktree: some tools must find there what an agent installed."""
+        return package_caches.prepare() if self.sandbox else {}
 
     def agents_for(self, ticket: Ticket | None) -> list[str]:
         """In the order to try them. Those for no ticket in particular end every list."""
@@ -53,10 +60,11 @@ def read_machine() -> Machine:
     if not machine_file().exists():
         raise BakerError("this machine has no machine.toml", "Run `baker oven init`.")
     table = read_versioned_toml(machine_file(), FORMAT)
-    table.allow_only(*_TOP_KEYS, "routes", "agents")
+    table.allow_only(*_TOP_KEYS, "routes", "agents", "sandbox")
     table.refuse_misplaced(*_TOP_KEYS)
     catalog, routes = table.table("agents"), table.table("routes")
-    agents = {name: _profile(name, catalog.table(name), table) for name in catalog.data}
+    sandbox, allow = _sandbox(table.table("sandbox")), table.strings("allow")
+    agents = {name: _profile(name, catalog.table(name), allow, sandbox) for name in catalog.data}
     if not agents:
         raise table.error(None, "it lists no agent", "Add a section [agents.NAME] for one.")
     routes.allow_only(*states.OPEN)
@@ -72,7 +80,22 @@ def read_machine() -> Machine:
         routes=table.string_map("routes"),
         agents=agents,
         notify=_notify_command(table),
+        sandbox=sandbox,
     )
+
+
+def _sandbox(table: Table) -> Sandbox | None:
+    table.allow_only("enabled", "network", "writable")
+    if table.data and "enabled" not in table:
+        raise table.error(None, "'enabled' is missing", "Add a line enabled = true, or false.")
+    folders = [os.path.expanduser(folder) for folder in table.strings("writable")]
+    for folder in folders:
+        if not os.path.isabs(folder) or set(folder) & set("*?[\0"):
+            remedy = "Start it with / or ~/, and use no wildcard."
+            raise table.error("writable", f"'{folder}' is no full path of a folder", remedy)
+    writable = tuple(map(os.path.realpath, [str(package_caches.folder()), *folders]))
+    sandbox = Sandbox(table.flag("network"), writable)
+    return sandbox if table.flag("enabled") else None
 
 
 def _notify_command(table: Table) -> tuple[str, ...]:
@@ -94,7 +117,7 @@ def _require_listed(table: Table, key: str, agents: Mapping[str, Profile]) -> No
             raise table.error(key, f"there is no [agents.{name}]", suggest(name, agents))
 
 
-def _profile(name: str, table: Table, machine: Table) -> Profile:
+def _profile(name: str, table: Table, allow: tuple[str, ...], sandbox: Sandbox | None) -> Profile:
     table.allow_only("harness", "command", "arguments", "config_dir", "model", "unsandboxed")
     for key in ("command", "arguments"):
         if isinstance(text := table.data.get(key), str) and " " in text:
@@ -108,5 +131,6 @@ def _profile(name: str, table: Table, machine: Table) -> Profile:
         config_dir=table.string("config_dir", ""),
         model=table.string("model", ""),
         unsandboxed=table.flag("unsandboxed"),
-        allow=machine.strings("allow"),
+        allow=allow,
+        sandbox=sandbox,
     )
