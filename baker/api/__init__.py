@@ -17,6 +17,7 @@ __all__ = [
     "add_json",
     "add_subcommands",
     "add_yes",
+    "confirm",
     "in_file",
     "is_terminal",
     "print_json",
@@ -26,3 +27,10 @@ __all__ = [
     "table",
     "warning",
 ]
+
+
+def confirm(question: str) -> bool:
+    """Only at a terminal."""
+    from baker.cli.prompts import ask_yes
+
+    return ask_yes(question)

@@ -86,8 +86,12 @@ def ask_several(question: str, titles: Sequence[str]) -> list[int]:
     return list(_ask(checkbox))
 
 
+def ask_yes(question: str) -> bool:
+    return bool(_ask(questionary.confirm(question, default=False)))
+
+
 def ask_trust() -> bool:
-    return bool(_ask(questionary.confirm("Trust this code?", default=False)))
+    return ask_yes("Trust this code?")
 
 
 def ask_import(found: str) -> bool:

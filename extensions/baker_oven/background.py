@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from baker.api import __version__
 from baker_oven.records import read_record, write_record
 
 # With -P, a folder named `baker` in the project cannot stand in for baker itself.
@@ -21,7 +22,7 @@ _OWN_HIDDEN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 def note_this_process(note: Path) -> None:
     process = psutil.Process()
-    write_record(note, pid=process.pid, started=process.create_time())
+    write_record(note, pid=process.pid, started=process.create_time(), version=__version__)
 
 
 def noted_process(note: Path) -> int | None:

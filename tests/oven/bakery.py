@@ -73,10 +73,14 @@ class Bakery:
     def wait_for_freeze(self, key):
         return eventually(lambda: self.ticket(key)["frozen_reason"])
 
+    def is_finished(self, key):
+        ticket = self.ticket(key)
+        return ticket["state"] == "done" and not ticket["waiting_on"]
+
     def finish(self, *keys, seconds=90):
         """Wait until these are done and reaped. Nothing may then be left running."""
         for key in keys:
-            eventually(lambda key=key: self.ticket(key)["state"] == "done", seconds)
+            eventually(lambda key=key: self.is_finished(key), seconds)
             kept = f".baker/state/oven/checkouts/*/tickets/{key}"
             eventually(lambda kept=kept: not list(self.home.root.glob(kept)))
             assert all(run["finalised"] for run in self.runs(key))

@@ -3,6 +3,7 @@ import os
 import pytest
 from bakery import Bakery
 from helpers import need_posix
+from night import Night
 from oven_world import World
 
 from benchmarks.ovens import Server
@@ -51,3 +52,9 @@ def bakery(ready, home, migrated_local_database):
     bakery = Bakery(ready, home)
     yield bakery
     bakery.close()
+
+
+@pytest.fixture
+def night(bakery):
+    """A bakery whose agent runs the shell lines that a test gives it."""
+    return Night(bakery)

@@ -93,7 +93,14 @@ def test_a_conductor_takes_only_what_it_serves(world, fields, code):
     assert (world.start(), world.waiting(key)) == (None, [code])
 
 
-def test_past_qualification_a_ticket_needs_a_conductor(world):
+def test_a_ticket_moved_before_any_claim_goes_to_the_only_conductor(world):
+    key = world.file()
+    world.contributor.change("tickets", key, state="working")
+    assert world.start().ticket == key
+
+
+def test_with_several_conductors_such_a_ticket_must_be_assigned(world):
+    world.add_conductor("second")
     key = world.file()
     world.contributor.change("tickets", key, state="working")
     assert (world.start(), world.waiting(key)) == (None, ["no-conductor"])

@@ -1,15 +1,17 @@
 """Start and stop a checkout's conductor, and look after what it leaves."""
 
+import datetime as dates
 import gc
 import logging
 import os
+import re
 import signal
 import sys
 from argparse import Namespace
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from baker.api import BakerError, printable, say, warning
+from baker.api import BakerError, UsageError, printable, say, warning
 from baker.api.secrets import redact
 from baker.api.settings import current_project
 from baker_oven import states
@@ -18,22 +20,28 @@ from baker_oven.cli.consent import require_consent
 from baker_oven.conductor import loop
 from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.handover import SKILL
-from baker_oven.conductor.reap import remove_worktree
+from baker_oven.conductor.night import Night
+from baker_oven.conductor.place import place_of
+from baker_oven.conductor.reap import clear_merged_branches, remove_worktree
 
 _STOP_SECONDS = 90
 _LOG_BYTES = 1_000_000
 
 
 def start(arguments: Namespace) -> int:
+    until, max_tokens = _time_of_day(arguments.until), _token_count(arguments.max_tokens)
     checkout = _ready_checkout(arguments)
     if arguments.unpause:
         checkout.accounts.lift_pauses()
     with checkout.alone():
         _register(checkout, is_shown=arguments.foreground)
         if arguments.foreground:
+            checkout.night.begin(until, max_tokens)
             return _serve(checkout)
-    _detach(checkout)
+    budget = {"--until": until, "--max-tokens": max_tokens}
+    _detach(checkout, [f"{flag}={value}" for flag, value in budget.items() if value is not None])
     say("The conductor is at work. `baker oven status` shows it, and `baker oven stop` ends it.")
+    say("Before you leave it alone, `baker oven check` proves that agents can work here.")
     if withheld := checkout.accounts.withheld():
         warning(f"it takes no ticket yet. {withheld}")
     return 0
@@ -43,6 +51,7 @@ def once(arguments: Namespace) -> int:
     checkout = _ready_checkout(arguments)
     with checkout.alone():
         _register(checkout, is_shown=True)
+        checkout.night.end()
         loop.tick(checkout)
     if withheld := checkout.accounts.withheld():
         warning(f"no ticket is taken. {withheld}")
@@ -52,6 +61,7 @@ def once(arguments: Namespace) -> int:
 def stop(arguments: Namespace) -> int:
     root = current_project()
     was_running = end_process(conductor_note(root), _STOP_SECONDS)
+    Night(place_of(root).folder).end()
     say("Stopped the conductor." if was_running else "No conductor is running.")
     if arguments.agents:
         _stop_agents(Checkout(root))
@@ -65,7 +75,25 @@ def clean(arguments: Namespace) -> int:
     for path in kept:
         is_gone = remove_worktree(checkout, path.name)
         say(f"Removed {path}" if is_gone else f"Kept {path}: it has work that no branch holds.")
+    clear_merged_branches(checkout)
     return 0
+
+
+def _time_of_day(text: str | None) -> dates.time | None:
+    if text is None:
+        return None
+    try:
+        return dates.time.fromisoformat(re.sub(r"^(\d):", r"0\1:", text.strip()))
+    except ValueError:
+        raise UsageError(f"'{text}' is no time of day", "Write it as 07:00 or 19:30.") from None
+
+
+def _token_count(text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"[1-9]\d{0,14}|[1-9]\d{0,2}([,_]\d{3}){1,4}", text):
+        raise UsageError(f"'{text}' is no number of tokens", "Write it as 5000000.")
+    return int(text.replace(",", ""))
 
 
 def _ready_checkout(arguments: Namespace) -> Checkout:
@@ -96,7 +124,7 @@ def _register(checkout: Checkout, *, is_shown: bool) -> None:
     for handler in handlers:
         handler.setFormatter(_PlainLines("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(handler)
-    for message in checkout.register():
+    for message in checkout.remote.register(checkout.registration()):
         warning(message)
 
 
@@ -117,10 +145,11 @@ def _serve(checkout: Checkout) -> int:
     return 0
 
 
-def _detach(checkout: Checkout) -> None:
+def _detach(checkout: Checkout, flags: list[str]) -> None:
     errors = checkout.folder / "errors.log"
     note = conductor_note(checkout.root)
-    if not start_baker(["oven", "start", "--foreground"], checkout.root, note=note, errors=errors):
+    command = ["oven", "start", "--foreground", *flags]
+    if not start_baker(command, checkout.root, note=note, errors=errors):
         raise BakerError("the conductor did not start", errors.read_text(errors="replace"))
 
 

@@ -1,88 +1,106 @@
-"""`baker oven report`: what happened while nobody was watching."""
+"""`baker oven report`: what happened while nobody was watching, and what to do about it."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from textwrap import indent
 from typing import Any
 
 from baker.api import UsageError, print_json, say, table
-from baker.api.settings import current_project
-from baker_oven.client.api import Api, Resource
+from baker_oven.cli.oven_merge import describe_conflict
+from baker_oven.cli.report_facts import gather
+from baker_oven.client.api import Resource
 from baker_oven.client.standing import standing
-from baker_oven.conductor.settings import read_settings
 
-_EFFORT = ("seconds", "tokens", "turns", "tool_calls")
+_FILES_SHOWN = 8
 
 
 def report(arguments: Namespace) -> int:
     if not 0 < arguments.hours <= 100_000:
         raise UsageError("--hours must be from 1 to 100,000")
-    project = read_settings(current_project()).project
-    since = datetime.now(UTC) - timedelta(hours=arguments.hours)
-    facts = _gather(Api.connect(), project, since.isoformat())
+    facts = gather(datetime.now(UTC) - timedelta(hours=arguments.hours))
     if arguments.json:
         print_json(facts)
         return 0
-    say((f"{project}, in the last {arguments.hours} hours", "bold"))
+    say((f"{facts['project']}, in the last {arguments.hours} hours", "bold"))
     sections = {
-        "Finished": [_describe_finished(ticket) for ticket in facts["finished"]],
-        "Waiting for you": [
-            f"{t['key']} {t['title']}\n    {standing(t)}" for t in facts["questions"]
+        "Waiting for you": list(map(_describe_waiting, facts["questions"])),
+        "Ready to merge, in this order": list(map(_describe_finished, facts["ready"])),
+        "Done, but not ready to merge": list(map(_describe_finished, facts["not_ready"])),
+        "Sent back, and still open": [
+            _entry(ticket, ticket["verification"], standing(ticket))
+            for ticket in facts["sent_back"]
         ],
-        "Failed": [
-            f"{r['ticket']}, run {r['id']}: {_first_line(r['error_log'])}"
-            for r in facts["failures"]
-        ],
+        "Given up": _about_runs(facts["given_up"]),
+        "Failed": _about_runs(facts["failures"]),
+        "Denied commands": [f"{each['ticket']}: {each['text']}" for each in facts["denied"]],
+        "Failed hooks": [f"{each['ticket']}: {each['text']}" for each in facts["failed_hooks"]],
         "Usage limits": [f"{run['ticket']}: {run['agent']}" for run in facts["limits"]],
+        "Merged": [f"{t['key']} {t['title']}. {standing(t)}" for t in facts["merged"]],
     }
     for title, entries in sections.items():
         if entries:
-            say("\n", (title, "cyan"), "".join(f"\n  {entry}" for entry in entries))
+            say("\n", (title, "cyan"), "".join(f"\n  {entry}" for entry in dict.fromkeys(entries)))
     say(f"\nOpen tickets: {facts['open']}.")
     if facts["effort"]:
-        rows = [
-            (e["agent"], str(e["runs"]), f"{e['seconds'] / 60:.1f}", f"{e['tokens']:,}")
-            for e in facts["effort"]
-        ]
-        table(("agent", "runs", "minutes", "tokens"), rows)
+        _show_effort(facts["effort"])
+    if facts["ready"]:
+        say(
+            "\nRead one with `baker ticket diff KEY`, and send it back with `baker ticket rework`.\n"
+            "`baker oven merge --all` merges what is ready."
+        )
     return 0
 
 
-def _describe_finished(ticket: Resource) -> str:
-    heading = f"{ticket['key']} {ticket['title']}"
-    lines = [heading, ticket["branch"], ticket["summary"], ticket["verification"]]
-    return "\n    ".join(line for line in lines if line)
+def _entry(ticket: Resource, *lines: str) -> str:
+    details = indent("\n".join(filter(None, lines)), "    ")
+    return f"{ticket['key']} {ticket['title']}\n{details}".rstrip()
 
 
-def _first_line(text: str) -> str:
-    return text.partition("\n")[0]
-
-
-def _gather(api: Api, project: str, since: str) -> dict[str, Any]:
-    runs = list(api.find("runs", project=project, ended_after=since, sort="id"))
-    still_open = list(api.find("tickets", project=project, phase="open", sort="created"))
-    done = api.find("tickets", project=project, state="done", updated_after=since, sort="created")
-    by_agent: dict[str, list[Resource]] = {}
-    for run in runs:
-        if run["agent"]:
-            by_agent.setdefault(run["agent"], []).append(run)
-    return {
-        "finished": [ticket | _last_words(api, ticket["key"]) for ticket in done],
-        "questions": [
-            ticket
-            for ticket in still_open
-            if {"frozen", "parked", "stale"} & {each["code"] for each in ticket["waiting_on"]}
-        ],
-        "failures": [run for run in runs if run["state"] == "failed"],
-        "limits": [run for run in runs if run["hit_limit"]],
-        "open": len(still_open),
-        "effort": [
-            {"agent": agent, "runs": len(own), **{k: sum(r[k] for r in own) for k in _EFFORT}}
-            for agent, own in by_agent.items()
-        ],
+def _describe_waiting(ticket: Resource) -> str:
+    key, codes = ticket["key"], {reason["code"] for reason in ticket["waiting_on"]}
+    is_asking = ticket["frozen_for"] in ("question", "gave-up")
+    remedies = {
+        "frozen": f"unfreeze {key} ANSWER" if is_asking else f"unfreeze {key}",
+        "parked": f"retry {key}",
+        "stale": f"cancel-run {key}",
+        "no-conductor": f"assign {key} CONDUCTOR",
+        "state-not-served": f"move {key} STATE",
     }
+    steps = [f"Next: baker ticket {remedy}" for code, remedy in remedies.items() if code in codes]
+    reviews = [f"A review waits. Next: baker ticket accept {key}"] if ticket["has_review"] else []
+    return _entry(ticket, standing(ticket), ticket["verification"], *steps[:1], *reviews)
 
 
-def _last_words(api: Api, key: str) -> dict[str, str]:
-    comments = api.find("comments", ticket=key, kind="summary,verification")
-    firsts = {each["kind"]: _first_line(each["body"])[:300] for each in comments}
-    return {"summary": "", "verification": "", **firsts}
+def _describe_finished(ticket: Resource) -> str:
+    *files, total = [line.strip() for line in ticket["diffstat"].split("\n")]
+    more = [f"and {len(files) - _FILES_SHOWN} more"] if len(files) > _FILES_SHOWN else []
+    return _entry(
+        ticket,
+        ticket["summary"],
+        ticket["branch"],
+        *(f"  {line}" for line in (*files[:_FILES_SHOWN], *more, total) if line),
+        ticket["verification"],
+        describe_conflict(ticket["conflicts"], ticket["conflicts_with"]),
+        ticket["obstacle"],
+    )
+
+
+def _about_runs(runs: Sequence[Resource]) -> list[str]:
+    causes = (run["error_log"].partition("\n")[0] for run in runs)
+    return [f"{r['ticket']}, run {r['id']}: {cause}" for r, cause in zip(runs, causes, strict=True)]
+
+
+def _show_effort(effort: Sequence[dict[str, Any]]) -> None:
+    counts = ("tokens", "input_tokens", "output_tokens", "cached_tokens")
+    rows = [
+        (
+            each["agent"],
+            str(each["runs"]),
+            f"{each['seconds'] / 60:.1f}",
+            *(f"{each[name]:,}" for name in counts),
+            "" if each["cost"] is None else f"${each['cost']:,.2f}",
+        )
+        for each in effort
+    ]
+    table(("agent", "runs", "minutes", "tokens", "fresh", "output", "cached", "cost"), rows)

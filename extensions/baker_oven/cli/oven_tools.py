@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from baker.api import BakerError, __version__
-from baker.api.git import run_git
 from baker_oven import states
+from baker_oven.branches.worktree import Worktree
 from baker_oven.client.api import Api
+from baker_oven.client.thread import discussion
 from baker_oven.conductor.jobs import MARKER, Job
 
 _PROTOCOL = "2025-06-18"
 # Each tool's purpose, and its arguments, which are all text and all needed.
 _TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     "ticket_show": ("Read your ticket and its comments.", {}),
-    "commit": ("Commit every change in your worktree.", {"message": "The commit message"}),
+    "commit": (
+        "Commit all your changes. This also concludes a merge.",
+        {"message": "The commit message"},
+    ),
     "ticket_comment": (
         "Comment on your ticket.",
         {"kind": "comment, plan, handoff, summary or review", "text": "Markdown"},
@@ -28,7 +32,7 @@ _TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     ),
     "ticket_freeze": ("Ask a person. This ends your run.", {"question": "What you need to know"}),
     "ticket_new": ("File a child of your ticket.", {"title": "One line", "body": "Markdown"}),
-    "run_cancel": ("Give up this run. The ticket keeps its state.", {"reason": "Why"}),
+    "run_cancel": ("Give up. The ticket is frozen until a person has read why.", {"reason": "Why"}),
 }
 
 
@@ -89,11 +93,8 @@ def _call(name: str, given: dict[str, Any]) -> str:
     # This also shows that the run is still live.
     ticket = api.get("tickets", key)
     if name == "ticket_show":
-        comments = api.find("comments", ticket=key)
-        parts = [f"# {key}: {ticket['title']} ({ticket['state']})", ticket["body"]]
-        return "\n\n".join(
-            [*parts, *(f"## {c['kind']} by {c['author']}\n{c['body']}" for c in comments)]
-        )
+        title = f"# {key}: {ticket['title']} ({ticket['state']})"
+        return "\n\n".join([title, ticket["body"], discussion(api, key)])
     if name == "commit":
         return _commit(ticket["branch"], given["message"])
     if name == "ticket_new":
@@ -112,17 +113,8 @@ def _call(name: str, given: dict[str, Any]) -> str:
 
 
 def _commit(branch: str, message: str) -> str:
-    worktree = Path(Job(Path(os.environ[MARKER])).notes()["worktree"])
-
-    def git(*arguments: str, text: str = "") -> str:
-        # Hooks may be files that the agent can edit, and would run outside its sandbox.
-        ended = run_git(worktree, "-c", f"core.hooksPath={os.devnull}", *arguments, stdin=text)
-        printed = ended.stdout + ended.stderr
-        if ended.returncode:
-            raise BakerError(f"git {arguments[0]} failed", printed)
-        return printed.strip()
-
-    if git("branch", "--show-current") != branch:
+    path = Path(Job(Path(os.environ[MARKER])).notes()["worktree"])
+    worktree = Worktree(path, path)
+    if worktree.branch() != branch:
         raise BakerError(f"the worktree is not on {branch}")
-    git("add", "--all")
-    return git("commit", "--file=-", text=message)
+    return worktree.commit_work(message)

@@ -4,7 +4,7 @@ from argparse import Namespace
 from itertools import islice
 from typing import Any
 
-from baker.api import BakerError, UsageError, print_json, say, suggest
+from baker.api import BakerError, UsageError, print_json, say, suggest, warning
 from baker.api.text import read_standard_input
 from baker_oven.cli import ticket_view
 from baker_oven.client.api import Api, RefusedError, Resource
@@ -13,10 +13,6 @@ from baker_oven.client.projects import project_key
 
 def carry_out(arguments: Namespace) -> None:
     command = arguments.subcommand
-    if command == "import":
-        from baker_oven.cli.ticket_import import import_tickets
-
-        return import_tickets(arguments)
     api = Api.connect()
     if command == "list":
         return _list(api, arguments)
@@ -67,17 +63,23 @@ def _list(api: Api, arguments: Namespace) -> None:
 
 def _new(api: Api, arguments: Namespace) -> str:
     project = str(project_key(api, arguments.project, may_create=True))
-    return str(api.create("tickets", project=project, **_fields(api, project, arguments))["key"])
+    fields = _fields(api, project, arguments)
+    if arguments.hold:
+        fields |= {"frozen": True, "frozen_reason": "Held until a person unfreezes it."}
+    return str(api.create("tickets", project=project, **fields)["key"])
 
 
 def _change(api: Api, key: str, arguments: Namespace) -> None:
     command, project = arguments.subcommand, key.rpartition("-")[0]
     text = _text_of(getattr(arguments, "text", ""))
     if command == "comment" or (command == "unfreeze" and text):
-        api.get("tickets", key)
-        api.create("comments", ticket=key, body=text, kind=getattr(arguments, "kind", "comment"))
+        _comment(api, key, text, getattr(arguments, "kind", "comment"))
     if command == "retry":
         api.act(key, "retry")
+    elif command == "rework":
+        api.act(key, "rework", text=text)
+    elif command == "accept":
+        _accept(api, key)
     elif command == "cancel-run":
         api.act(key, "cancel-runs", reason=text)
     elif command == "move":
@@ -93,6 +95,24 @@ def _change(api: Api, key: str, arguments: Namespace) -> None:
         if not fields:
             raise UsageError("nothing to change is named", f"See `baker ticket {command} --help`.")
         api.change("tickets", key, **fields)
+
+
+def _comment(api: Api, key: str, text: str, kind: str) -> None:
+    api.get("tickets", key)
+    comment = api.create("comments", ticket=key, body=text, kind=kind)
+    if comment["review_state"] == "submitted" and comment["by_person"]:
+        try:
+            api.change("comments", comment["id"], review_state="accepted")
+        except RefusedError:
+            warning(f"agents read it once the ticket's assignee runs `baker ticket accept {key}`.")
+
+
+def _accept(api: Api, key: str) -> None:
+    api.get("tickets", key)
+    if not (reviews := list(api.find("comments", ticket=key, review_state="submitted"))):
+        raise BakerError(f"no review of {key} waits to be accepted")
+    for review in reviews:
+        api.change("comments", review["id"], review_state="accepted")
 
 
 def _fields(api: Api, project: str, arguments: Namespace) -> dict[str, Any]:

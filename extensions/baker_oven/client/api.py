@@ -73,9 +73,8 @@ class Api:
         return self.connection["url"].rstrip("/")
 
     def get(self, kind: str, key: str, include: str = "") -> Resource:
-        return _unpack(
-            self.call("GET", f"{kind}/{quote(key, safe='')}", query={"include": include})
-        )[0]
+        document = self.call("GET", f"{kind}/{quote(key, safe='')}", query={"include": include})
+        return _unpack(document, include)[0]
 
     def find(
         self, kind: str, /, *, include: str = "", size: int = 200, sort: str = "", **filters: Any
@@ -84,10 +83,10 @@ class Api:
         document = self.call(
             "GET", kind, query=query | {"include": include, "sort": sort, "page[size]": size}
         )
-        yield from _unpack(document)
+        yield from _unpack(document, include)
         while following := document["links"]["next"]:
             document = self.call("GET", f"{kind}?{urlsplit(following).query}")
-            yield from _unpack(document)
+            yield from _unpack(document, include)
 
     def create(self, kind: str, /, **fields: Any) -> Resource:
         return _unpack(self.call("POST", kind, pack(kind, fields)))[0]
@@ -216,20 +215,22 @@ def _refusal(status: int, answer: Any) -> RefusedError:
     return refusal
 
 
-def _unpack(document: Any) -> list[Resource]:
-    """An included resource takes the place of its id."""
-    included = {
-        (each["type"], each["id"]): _flat(each, {}) for each in document.get("included", ())
-    }
+def _unpack(document: Any, include: str = "") -> list[Resource]:
+    """In the relationships that `include` names, each resource takes the place of its id."""
     data = document["data"]
-    return [_flat(each, included) for each in (data if isinstance(data, list) else [data])]
+    rows = data if isinstance(data, list) else [data]
+    # One that is among the rows is not included a second time.
+    known = {(each["type"], each["id"]): each for each in (*rows, *document.get("included", ()))}
+    return [_flat(each, known, include.split(",")) for each in rows]
 
 
-def _flat(resource: Any, included: Mapping[tuple[str, str], Resource]) -> Resource:
-    def follow(pointer: Any) -> Any:
+def _flat(resource: Any, known: Mapping[tuple[str, str], Any], included: list[str]) -> Resource:
+    def follow(name: str, pointer: Any) -> Any:
         if isinstance(pointer, list):
-            return list(map(follow, pointer))
-        return pointer and included.get((pointer["type"], pointer["id"]), pointer["id"])
+            return [follow(name, each) for each in pointer]
+        if pointer and name in included:
+            return _flat(known[pointer["type"], pointer["id"]], known, [])
+        return pointer and pointer["id"]
 
-    links = {name: follow(link["data"]) for name, link in resource.get("relationships", {}).items()}
+    links = {n: follow(n, link["data"]) for n, link in resource.get("relationships", {}).items()}
     return {"id": resource["id"], **resource.get("attributes", {}), **links}

@@ -1,11 +1,15 @@
 """The server on this machine: where its files are, and starting it when it is needed."""
 
 import os
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from baker.api import BakerError
+from baker.api import BakerError, __version__
 from baker.api.home import baker_home, make_state_folder, state_folder
+from baker_oven.records import read_record
+
+_STOP_SECONDS = 10
 
 
 def oven_folder() -> Path:
@@ -26,9 +30,9 @@ def server_note() -> Path:
 def ensure_running() -> None:
     require_extra()
     # This needs psutil, which comes with the extra.
-    from baker_oven.background import noted_process, start_baker
+    from baker_oven.background import end_process, noted_process, start_baker
 
-    if noted_process(server_note()):
+    if noted_process(server_note()) and not _is_outdated():
         return
     from filelock import FileLock
 
@@ -37,6 +41,8 @@ def ensure_running() -> None:
     variables = {name: value for name, value in os.environ.items() if not name.startswith("BAKER_")}
     variables["BAKER_HOME"] = str(baker_home())
     with FileLock(oven_folder() / "starting.lock"):
+        if _is_outdated():
+            end_process(server_note(), _STOP_SECONDS)
         if noted_process(server_note()):
             return
         arguments = ["serve", "--quiet"]
@@ -45,3 +51,10 @@ def ensure_running() -> None:
         ):
             last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise BakerError(f"the local server did not start ({last_words})", f"See {log}.")
+
+
+def _is_outdated() -> bool:
+    """A server that was started before an upgrade lacks what newer commands ask for."""
+    versions = (read_record(server_note()).get("version", "0"), __version__)
+    running, own = ([int(part) for part in re.findall(r"\d+", each)] for each in versions)
+    return running < own

@@ -1,32 +1,31 @@
 """One checkout's conductor: its settings, its addons, and where it keeps things."""
 
-import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from baker.api import BakerError
-from baker.api.home import make_state_folder
-from baker_oven.client.local_server import oven_folder
+from baker_oven.branches.leftovers import Leftovers
+from baker_oven.branches.tickets import Branches
 from baker_oven.conductor.accounts import Accounts
-from baker_oven.conductor.contract import Executor, Registration, Remote, Workspace
+from baker_oven.conductor.contract import Executor, Registration, Remote, ReviewingRemote, Workspace
 from baker_oven.conductor.jobs import Job, Step
 from baker_oven.conductor.machine import read_machine
+from baker_oven.conductor.night import Night
+from baker_oven.conductor.place import place_of
 from baker_oven.conductor.settings import read_settings
 from baker_oven.conductor.slots import addon
 
-
-def folder_of(root: Path) -> Path:
-    return oven_folder() / "checkouts" / sha256(os.fsencode(root)).hexdigest()[:12]
+_END_WATCH = Step("leftovers", [sys.executable, "-P", "-m", Leftovers.__module__], 600)
 
 
 def conductor_note(root: Path) -> Path:
     """Where the checkout's conductor notes its process."""
-    return folder_of(root) / "conductor.json"
+    return place_of(root).folder / "conductor.json"
 
 
 class Checkout:
@@ -35,36 +34,44 @@ class Checkout:
         self.settings = read_settings(root)
         self.machine = read_machine()
         self.accounts = Accounts(self.machine)
-        self.folder = folder_of(root)
-        self.name = f"{root.name[:60]}-{self.folder.name[:6]}"
+        place = place_of(root)
+        self.folder, self.name = place.folder, place.name
+        self.night = Night(self.folder)
         self.worktrees = self.folder / "worktrees"
         self.executor: Executor = addon("executor", self.settings.executor)()
         self.workspace: Workspace = addon("workspace", self.settings.workspace)(
             root, self.worktrees, self.settings.base
         )
+        # None with a workspace addon that is not baker's own.
+        branches = getattr(self.workspace, "branches", None)
+        self.branches = branches if isinstance(branches, Branches) else None
+        # The conductor and `baker oven merge` each hold this while they change worktrees.
+        self.worktrees_lock = FileLock(self.folder / "worktrees.lock")
 
     @cached_property
     def remote(self) -> Remote:
         remote: Remote = addon("remote", self.settings.remote)()
         return remote
 
-    def register(self) -> list[str]:
+    @cached_property
+    def reviewing_remote(self) -> ReviewingRemote | None:
+        return self.remote if isinstance(self.remote, ReviewingRemote) else None
+
+    def registration(self) -> Registration:
         settings, machine = self.settings, self.machine
-        return self.remote.register(
-            Registration(
-                project=settings.project,
-                machine=machine.name,
-                conductor=self.name,
-                max_parallel=machine.max_parallel,
-                served_states=settings.served_states,
-                lease_seconds=settings.lease_seconds,
-                rules=settings.rules,
-            )
+        return Registration(
+            project=settings.project,
+            machine=machine.name,
+            conductor=self.name,
+            max_parallel=machine.max_parallel,
+            served_states=settings.served_states,
+            lease_seconds=settings.lease_seconds,
+            rules=settings.rules,
+            folder=self.folder,
         )
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        make_state_folder(self.folder)
         lock = FileLock(self.folder / "lock", timeout=0)
         try:
             lock.acquire()
@@ -77,11 +84,14 @@ class Checkout:
             lock.release()
 
     def job(self, name: str) -> Job:
-        """A run's agent is RUN, what follows it RUN.after, and a ticket's last hook KEY.done."""
+        """A run has the jobs RUN and RUN.after. A ticket has KEY.check and KEY.done."""
         return Job(self.folder / "jobs" / name)
 
     def job_names(self) -> list[str]:
         return [path.name for path in self.folder.glob("jobs/*")]
+
+    def has_jobs_for(self, key: str) -> bool:
+        return any(self.job(name).notes().get("ticket") == key for name in self.job_names())
 
     def ticket_folder(self, key: str) -> Path:
         """What is remembered of an open ticket between its runs."""
@@ -101,6 +111,18 @@ class Checkout:
             for name in names
             if name in lines
         ]
+
+    def watched(self, worktree: Path, steps: list[Step]) -> list[Step]:
+        """What these steps change in the worktree will not count as an agent's work."""
+        if not (steps and self.branches):
+            return steps
+        Leftovers(worktree).begin_watch()
+        return [*steps, _END_WATCH]
+
+    def end_watch(self, worktree: Path) -> None:
+        """For steps that failed or were cut off before the watch could end."""
+        if self.branches and (worktree / ".git").exists():
+            Leftovers(worktree).end_watch()
 
     def variables(self, key: str, state: str, run: str = "") -> dict[str, str | None]:
         own = {"BAKER_TICKET": key, "BAKER_STATE": state, "BAKER_RUN": run or None}

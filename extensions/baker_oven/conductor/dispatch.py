@@ -1,8 +1,6 @@
 """From a claim to a running agent."""
 
 import logging
-import shutil
-from pathlib import Path
 
 from baker.api import BakerError
 from baker_oven.background import BAKER
@@ -10,7 +8,9 @@ from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Claim, NeedsPersonError, Ticket
 from baker_oven.conductor.handover import prompt_for
 from baker_oven.conductor.jobs import Step
-from baker_oven.records import read_record, write_record
+from baker_oven.conductor.notify import notify
+from baker_oven.conductor.prepare import build_on_others, ensure_worktree, set_up_steps
+from baker_oven.records import read_record
 
 AGENT_STEP = "agent"
 _TOOLS = (*BAKER, "oven", "tools")
@@ -21,10 +21,12 @@ def dispatch(checkout: Checkout, claim: Claim) -> None:
     run, remote = claim.run, checkout.remote
     ticket = remote.ticket(run.ticket)
     try:
-        _start(checkout, claim, ticket)
+        with checkout.worktrees_lock:
+            _start(checkout, claim, ticket)
     except NeedsPersonError as error:
         log.warning("%s is frozen: %s", ticket.key, error)
         remote.freeze(ticket.key, str(error))
+        notify(checkout, "question", str(error), ticket)
     except Exception as error:
         # An addon may fail in any way, and the other tickets must still run.
         log.warning("%s: run %s did not start: %s", ticket.key, run.id, error)
@@ -33,21 +35,21 @@ def dispatch(checkout: Checkout, claim: Claim) -> None:
 
 
 def _start(checkout: Checkout, claim: Claim, ticket: Ticket) -> None:
-    run, settings = claim.run, checkout.settings
+    run, settings, branches = claim.run, checkout.settings, checkout.branches
     if not (name := checkout.accounts.choose(ticket)):
         raise BakerError(checkout.accounts.withheld())
-    kept = checkout.ticket_folder(ticket.key)
-    kept.mkdir(parents=True, exist_ok=True)
-    worktree, is_new = checkout.workspace.ensure(ticket)
-    if is_new:
-        (kept / "prepared").unlink(missing_ok=True)
-    _build_on_blockers(checkout, ticket, kept / "blockers.json")
-    steps = checkout.steps("before_run")
-    if not (kept / "prepared").exists():
-        _copy_ignored_files(checkout, worktree)
-        steps = checkout.steps("after_create", mark=str(kept / "prepared")) + steps
-    prompt = prompt_for(ticket, settings.base, read_record(kept / "brief.json").get("text", ""))
+    for earlier in ("check", "done"):
+        checkout.job(f"{ticket.key}.{earlier}").discard()
+    if branches:
+        branches.fetch()
+        branches.forget_merged(ticket.key)
+    worktree = ensure_worktree(checkout, ticket)
+    build_on_others(checkout, ticket)
+    conflicts = _catch_up(checkout, ticket)
+    brief = read_record(checkout.ticket_folder(ticket.key) / "brief.json").get("text", "")
+    prompt = prompt_for(ticket, settings.base, brief, conflicts)
     launch = checkout.accounts.agents[name].launch(prompt, worktree, _TOOLS)
+    steps = set_up_steps(checkout, ticket.key, worktree, "before_run")
     steps.append(Step(AGENT_STEP, launch.command, settings.run_seconds, launch.stdin))
     variables = checkout.variables(ticket.key, run.ticket_state, run.id)
     variables |= {**launch.variables, "BAKER_URL": claim.url, "BAKER_TOKEN": claim.token}
@@ -55,35 +57,20 @@ def _start(checkout: Checkout, claim: Claim, ticket: Ticket) -> None:
     checkout.remote.update_run(run, state="running", agent=name, worktree=str(worktree))
     job = checkout.job(run.id)
     job.discard()
-    job.start(checkout.executor, steps, worktree, variables, ticket=ticket.key, agent=name)
+    notes = {"ticket": ticket.key, "agent": name, "problems": branches and branches.take_problems()}
+    job.start(checkout.executor, steps, worktree, variables, **notes)
     log.info("%s: %s started run %s, for %s", ticket.key, name, run.id, run.ticket_state)
 
 
-def _build_on_blockers(checkout: Checkout, ticket: Ticket, record: Path) -> None:
-    """Once for each, since its branch may be merged and deleted while this ticket is open."""
-    merged = read_record(record).get("merged", [])
-    for blocker in ticket.blockers:
-        if blocker.key in merged:
-            continue
-        if blocker.state == "cancelled":
-            raise NeedsPersonError(
-                f"Its blocker {blocker.key} was cancelled. If it can go on without that, "
-                "remove the blocker and unfreeze it."
-            )
-        checkout.workspace.build_on(ticket, blocker)
-        merged.append(blocker.key)
-        write_record(record, merged=merged)
-
-
-def _copy_ignored_files(checkout: Checkout, worktree: Path) -> None:
-    for path in checkout.settings.copy:
-        source, target = checkout.root / path, worktree / path
-        if not source.exists() or target.exists():
-            continue
-        if not target.resolve().is_relative_to(worktree.resolve()):
-            raise NeedsPersonError(f"{path} is a link that leaves the worktree.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if source.is_dir():
-            shutil.copytree(source, target, symlinks=True)
-        else:
-            shutil.copy2(source, target)
+def _catch_up(checkout: Checkout, ticket: Ticket) -> list[str] | None:
+    """Work starts from today's base. Returns the conflicts, if a merge waits for the agent."""
+    if not (branches := checkout.branches) or ticket.state != "working":
+        return None
+    worktree = branches.worktree(ticket.key)
+    if worktree.branch() and not (worktree.unfinished() or worktree.uncommitted()):
+        try:
+            if branches.bring_in_base(ticket.key, ticket.branch):
+                branches.begin_base_merge(ticket.key, ticket.branch)
+        except BakerError as error:
+            log.warning("%s: the base was not brought in: %s", ticket.key, error)
+    return worktree.unresolved() if worktree.unfinished() == "merge" else None

@@ -9,27 +9,35 @@ from pathlib import Path
 from baker.api import BakerError
 from baker_oven.background import note_this_process
 from baker_oven.conductor.checkout import Checkout, conductor_note
+from baker_oven.conductor.checks import advance_check
 from baker_oven.conductor.dispatch import dispatch
 from baker_oven.conductor.finalise import attend
+from baker_oven.conductor.merged import notice_merges
+from baker_oven.conductor.notify import notify, notify_if_stuck
 from baker_oven.conductor.reap import finished_tickets, reap
+from baker_oven.records import read_record, write_record
 
 _GLANCE_SECONDS = 0.1
 log = logging.getLogger(__name__)
 
 
 def tick(checkout: Checkout) -> None:
-    """Heartbeat, finalise, reap, then read the capacity and claim while there is any."""
+    """Heartbeat, finalise, check, reap, then read the capacity and claim while there is any."""
     remote = checkout.remote
-    withheld = checkout.accounts.withheld()
+    withheld = _withheld(checkout)
     remote.heartbeat(withheld)
     busy = settle_runs(checkout)
-    for ticket in finished_tickets(checkout, busy):
-        with _apart(ticket.key):
-            reap(checkout, ticket)
-    if checkout.accounts.withheld() != withheld:
-        remote.heartbeat(checkout.accounts.withheld())
+    _check_moved_tickets(checkout, busy)
+    with checkout.worktrees_lock:
+        for ticket in finished_tickets(checkout, busy):
+            with _apart(ticket.key):
+                reap(checkout, ticket)
+    with _apart(checkout.settings.base):
+        _follow_base(checkout)
+    if _withheld(checkout) != withheld:
+        remote.heartbeat(_withheld(checkout))
     for _ in range(remote.capacity()):
-        if checkout.accounts.withheld() or not (claim := remote.claim()):
+        if _withheld(checkout) or not (claim := remote.claim()):
             break
         dispatch(checkout, claim)
 
@@ -49,8 +57,11 @@ def settle_runs(checkout: Checkout, *, runs_commands: bool = True) -> set[str]:
 
 def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
     note_this_process(conductor_note(checkout.root))
-    problem = ""
+    problem, has_worked, is_end_told = "", False, False
     while not should_stop():
+        if not checkout.root.is_dir():
+            log.warning("%s is gone. Start the conductor again where it is now.", checkout.root)
+            return
         finished = _finished_jobs(checkout)
         try:
             tick(checkout)
@@ -60,8 +71,18 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
         if news != problem:
             log.warning("%s", news or "The conductor works again.")
         problem = news
+        if has_jobs := bool(checkout.job_names()):
+            has_worked, is_end_told = True, False
+        elif why := checkout.night.why_over():
+            _tell_of_end(checkout, why, is_told=is_end_told)
+            checkout.night.end()
+            return
+        elif has_worked and not (
+            is_end_told or problem or _withheld(checkout) or _is_full(checkout)
+        ):
+            _tell_of_end(checkout, "No ticket is left that can run.", is_told=False)
+            is_end_told = True
         deadline = time.monotonic() + checkout.settings.poll_seconds
-        has_jobs = bool(checkout.job_names())
         # A job that ends makes the next tick due at once.
         while time.monotonic() < deadline and not should_stop():
             if has_jobs and _finished_jobs(checkout) - finished:
@@ -69,14 +90,56 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
             time.sleep(_GLANCE_SECONDS)
 
 
+def _withheld(checkout: Checkout) -> str:
+    return checkout.night.why_over() or checkout.accounts.withheld()
+
+
+def _is_full(checkout: Checkout) -> bool:
+    """Other checkouts' agents may take all the machine's places."""
+    try:
+        return checkout.remote.capacity() <= 0
+    except BakerError:
+        return True
+
+
+def _tell_of_end(checkout: Checkout, why: str, *, is_told: bool) -> None:
+    log.info("%s", why)
+    if not is_told:
+        notify(checkout, "night-end", why, tokens=checkout.night.spent())
+
+
+def _check_moved_tickets(checkout: Checkout, busy: set[str]) -> None:
+    """Those that a person moved. One that an agent moved is checked as its run is finalised."""
+    if not (remote := checkout.reviewing_remote):
+        return
+    due = {ticket.key: ticket for ticket in remote.due_tickets()}
+    for name in checkout.job_names():
+        if name.endswith(".check") and name.removesuffix(".check") not in due:
+            checkout.job(name).discard()
+    for key in sorted(due.keys() - busy):
+        with _apart(key):
+            if advance_check(checkout, remote, due[key]):
+                notify_if_stuck(checkout, key)
+
+
+def _follow_base(checkout: Checkout) -> None:
+    """Work can have been merged by hand only if the base has moved."""
+    if not checkout.branches:
+        return
+    record, tip = checkout.folder / "base.json", checkout.branches.base.tip()
+    if read_record(record).get("tip") != tip:
+        notice_merges(checkout)
+        write_record(record, tip=tip)
+
+
 def _finished_jobs(checkout: Checkout) -> set[Path]:
     return set(checkout.folder.glob("jobs/*/outcome.json"))
 
 
 @contextmanager
-def _apart(ticket: str) -> Iterator[None]:
+def _apart(subject: str) -> Iterator[None]:
     """One ticket's trouble must not hold up the others."""
     try:
         yield
     except Exception as error:
-        log.warning("%s: %s", ticket, error)
+        log.warning("%s: %s", subject, error)

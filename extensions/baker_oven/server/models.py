@@ -102,6 +102,7 @@ class Project(models.Model):
     max_runs = number(20, 1)
     max_minutes = number(480, 1)
     max_tokens = number(20_000_000, 1)
+    hold_agent_tickets = models.BooleanField(default=False)
     last_number = number(0)
 
 
@@ -138,6 +139,11 @@ class Conductor(models.Model):
     last_seen = models.DateTimeField(default=timezone.now)
     # Why it takes no work just now, in its own words.
     withheld = text(500)
+    # Whether it checks branches. Only then do its tickets wait for a verdict.
+    checks = models.BooleanField(default=False)
+    # Its own random name, and the count of its heartbeats. A copy of it soon counts behind.
+    instance = text(64)
+    beat = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = unique("project", "machine", "name")
@@ -166,12 +172,22 @@ class Ticket(models.Model):
     environments = models.ManyToManyField(Environment, related_name="+")
     branch = models.CharField(max_length=100)
     # Empty unless it is frozen.
-    frozen_for = choice(("question", "approval", "cap", "hold"), "")
+    frozen_for = choice(("question", "approval", "cap", "hold", "gave-up"), "")
     frozen_reason = text(2000)
     parked_until = models.DateTimeField(null=True)
     # Runs up to these ids no longer count toward parking, and toward the caps.
     retried_after = models.BigIntegerField(default=0)
     counted_after = models.BigIntegerField(default=0)
+    # The address of the issue that it was imported from.
+    source = text(500)
+    # A check names the move that it is for, so that a late one changes nothing.
+    moves = models.IntegerField(default=0)
+    verdict = choice((states.DUE, *states.PASSES, *states.FAULTS), "")
+    checked_commit = text(64)
+    # Empty until it is merged.
+    merged_how = choice(states.MERGES, "")
+    merged_commit = text(64)
+    merged_at = models.DateTimeField(null=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
     updated = models.DateTimeField(default=timezone.now)
 
@@ -184,11 +200,32 @@ class Ticket(models.Model):
             models.Index(fields=["project", "created"], name="ticket_list"),
             models.Index(fields=["project", "phase", "created"], name="ticket_list_by_phase"),
             models.Index(fields=["project", "state", "updated"], name="ticket_board"),
+            models.Index(fields=["verdict", "conductor"], name="ticket_due"),
         )
 
     @property
     def frozen(self) -> bool:
         return bool(self.frozen_for)
+
+    @property
+    def merged(self) -> bool:
+        return bool(self.merged_how)
+
+    @property
+    def is_settled(self) -> bool:
+        """Closed, and no check can send it back. Other tickets wait for this."""
+        return self.phase == "closed" and self.verdict != states.DUE
+
+
+class Change(models.Model):
+    """What a ticket's own commits do, for those who do not have its branch."""
+
+    ticket = models.OneToOneField(Ticket, models.CASCADE, primary_key=True, related_name="+")
+    commit = text(64)
+    commits = models.JSONField(default=list)
+    diffstat = models.TextField(blank=True)
+    diff = models.TextField(blank=True)
+    is_cut = models.BooleanField(default=False)
 
 
 class Run(models.Model):
@@ -206,9 +243,16 @@ class Run(models.Model):
     worktree = text(1000)
     error_log = models.TextField(blank=True, default="")
     hit_limit = models.BooleanField(default=False)
+    given_up = models.BooleanField(default=False)
     # Null once it is finalised, which keeps the index of unfinished runs small.
     pending = models.CharField(max_length=3, null=True, default="yes")
+    # Fresh input plus output.
     tokens = number(0)
+    input_tokens = number(0)
+    cached_tokens = number(0)
+    output_tokens = number(0)
+    # In US dollars. Null where the client reports none.
+    cost = models.FloatField(null=True, blank=True, validators=[MinValueValidator(0)])
     seconds = number(0)
     turns = number(0)
     tool_calls = number(0)
@@ -245,7 +289,13 @@ class Comment(models.Model):
     body = models.TextField(max_length=BODY_LIMIT)
     kind = choice(COMMENT_KINDS, "comment")
     review_state = choice(states.REVIEW, "")
+    # The state that its author was working, if that is an agent.
+    ticket_state = choice(states.OPEN, "")
     created = models.DateTimeField(default=timezone.now)
+
+    @property
+    def by_person(self) -> bool:
+        return self.user_id is not None
 
 
 class Event(models.Model):

@@ -22,19 +22,24 @@ FILTERS: dict[str, dict[str, str]] = {
             name: name
             for name in ("project", "key", "state", "phase", "ticket_type", "method", "priority")
         },
-        **{name: name for name in ("conductor", "parent", "frozen_for")},
+        **{name: name for name in ("conductor", "parent", "frozen_for", "verdict")},
         "assignee": "assignee__username",
         "label": "labels__name",
         "search": "title__icontains",
         "updated_after": "updated__gt",
+        "merged": "merged_at__isnull",
+        "merged_after": "merged_at__gt",
     },
     "runs": {
         **{name: name for name in ("ticket", "conductor", "state", "agent", "pending")},
         "project": "ticket__project",
         "ended_after": "ended__gt",
     },
-    "comments": {"ticket": "ticket", "kind": "kind"},
-    "events": {"ticket": "ticket"},
+    "comments": {
+        **{name: name for name in ("ticket", "kind", "review_state")},
+        "project": "ticket__project",
+    },
+    "events": {"ticket": "ticket", "subject": "subject"},
 }
 _OTHER_PARAMETERS = ("include", "sort", "page[cursor]", "page[size]")
 
@@ -54,6 +59,8 @@ class Filters:
             try:
                 if "\0" in value or len(value) > 2000:
                     raise ValueError
+                if lookup.endswith("__isnull"):
+                    value, is_one = bool(("yes", "no").index(value)), True
                 rows = rows.filter(
                     **{lookup: value} if is_one else {f"{lookup}__in": value.split(",")}
                 )

@@ -10,7 +10,12 @@ from baker_oven.server.api.filters import FILTERS
 from baker_oven.server.api.protocol import MEDIA_TYPE
 from baker_oven.server.api.views import ROUTES
 
-_TYPES = {fields.BooleanField: "boolean", fields.IntegerField: "integer", fields.ListField: "array"}
+_TYPES = {
+    fields.BooleanField: "boolean",
+    fields.IntegerField: "integer",
+    fields.FloatField: "number",
+    fields.ListField: "array",
+}
 _COMPUTED = {"load": "integer", "stale": "boolean", "waiting_on": "array"}
 _OPERATIONS = {
     "list": ("get", "", "200"),

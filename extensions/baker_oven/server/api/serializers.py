@@ -134,6 +134,7 @@ class ProjectResource(Resource):
             "max_runs",
             "max_minutes",
             "max_tokens",
+            "hold_agent_tickets",
         )
 
 
@@ -167,6 +168,8 @@ class MachineResource(Resource):
 class ConductorResource(Resource):
     served_states = open_states()
     stale = api.SerializerMethodField()
+    instance = api.CharField(max_length=64, write_only=True, required=False)
+    beat = api.IntegerField(min_value=0, max_value=2**62, write_only=True, required=False)
     fixed = ("project", "machine", "name")
     included_serializers = includes(machine="Machine", project="Project")
 
@@ -179,6 +182,9 @@ class ConductorResource(Resource):
             "active",
             "served_states",
             "withheld",
+            "checks",
+            "instance",
+            "beat",
             "last_seen",
             "stale",
         )
@@ -190,6 +196,7 @@ class ConductorResource(Resource):
 class TicketResource(Resource):
     labels = Labels(required=False, max_length=50)
     frozen = api.BooleanField(required=False)
+    merged = api.BooleanField(read_only=True)
     waiting_on = api.SerializerMethodField()
     reviewers = InSight(queryset=User.objects.all(), many=True, required=False)
     blockers = InSight(queryset=models.Ticket.objects.all(), many=True, required=False)
@@ -212,9 +219,17 @@ class TicketResource(Resource):
             "runs",
             "created",
             "updated",
+            "moves",
+            "verdict",
+            "checked_commit",
+            "merged_how",
+            "merged_commit",
+            "merged_at",
         )
         fields = (
             *read_only_fields,
+            "merged",
+            "source",
             "project",
             "title",
             "body",
@@ -252,7 +267,15 @@ class RunResource(Resource):
 
     class Meta:
         model = models.Run
-        read_only_fields = ("ticket", "conductor", "ticket_state", "lease_ends", "created", "ended")
+        read_only_fields = (
+            "ticket",
+            "conductor",
+            "ticket_state",
+            "lease_ends",
+            "created",
+            "ended",
+            "given_up",
+        )
         fields = (
             *read_only_fields,
             "state",
@@ -264,6 +287,10 @@ class RunResource(Resource):
             "hit_limit",
             "finalised",
             "tokens",
+            "input_tokens",
+            "cached_tokens",
+            "output_tokens",
+            "cost",
             "seconds",
             "turns",
             "tool_calls",
@@ -275,12 +302,13 @@ class RunResource(Resource):
 
 
 class CommentResource(Resource):
+    by_person = api.BooleanField(read_only=True)
     fixed = ("ticket", "kind")
     included_serializers = includes(ticket="Ticket")
 
     class Meta:
-        model, read_only_fields = models.Comment, ("author", "created")
-        fields = (*read_only_fields, "ticket", "body", "kind", "review_state")
+        model, read_only_fields = models.Comment, ("author", "created", "ticket_state")
+        fields = (*read_only_fields, "by_person", "ticket", "body", "kind", "review_state")
 
 
 class EventResource(Resource):

@@ -10,12 +10,11 @@ from django.http import HttpResponse, JsonResponse
 from rest_framework import exceptions, viewsets
 from rest_framework.decorators import action
 from rest_framework.response import Response
-from rest_framework_json_api.serializers import CharField
 
 from baker_oven.server import models
-from baker_oven.server.api import serializers
+from baker_oven.server.api import bodies, serializers
 from baker_oven.server.api.protocol import MEDIA_TYPE
-from baker_oven.server.rules import administration, claims, comments, runs, tickets
+from baker_oven.server.rules import administration, claims, comments, outcomes, runs, tickets
 from baker_oven.server.rules.measurements import measure
 from baker_oven.server.rules.refusals import ForbiddenError
 from baker_oven.server.rules.waiting import Situation
@@ -138,10 +137,38 @@ class Tickets(Resources):
     @action(detail=True, methods=["post"], url_path="cancel-runs")
     def cancel_runs(self, request: Any, pk: str) -> Response:
         """Cancel its live runs. The body may have the attribute `reason`."""
-        field = CharField(allow_blank=True, max_length=2000)
-        reason = field.run_validation(request.data.get("reason", ""))
+        reason = bodies.read(bodies.Reason, request)["reason"]
         tickets.cancel_runs(request.user, self.get_object(), reason)
         return self.retrieve(request)
+
+    @action(detail=True, methods=["post"])
+    def rework(self, request: Any, pk: str) -> Response:
+        """Send its work back, with the attribute `text` for the next agent."""
+        text = bodies.read(bodies.Rework, request)["text"]
+        outcomes.rework(request.user, self.get_object(), text)
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"])
+    def check(self, request: Any, pk: str) -> Response:
+        """Report a check of its branch: `moves`, `verdict`, `commit` and `evidence`."""
+        outcomes.report_check(request.user, self.get_object(), bodies.read(bodies.Check, request))
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"])
+    def merged(self, request: Any, pk: str) -> Response:
+        """Report that the base branch holds its work: `how`, and since which `commit`."""
+        outcomes.report_merge(request.user, self.get_object(), bodies.read(bodies.Merge, request))
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["get", "post"], url_path="change")
+    def own_change(self, request: Any, pk: str) -> HttpResponse:
+        """Read or report its own change: `commit`, `commits`, `diffstat`, `diff` and `is_cut`."""
+        ticket = self.get_object()
+        if request.method == "POST":
+            outcomes.report_change(request.user, ticket, bodies.read(bodies.Change, request))
+            return meta_response()
+        stored = models.Change.objects.filter(ticket=ticket).first() or models.Change()
+        return meta_response(**bodies.Change(stored).data)
 
 
 class Runs(Resources):

@@ -9,11 +9,12 @@ from baker_oven.server import models
 from baker_oven.server.models import ADMIN, Membership, Workspace
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.measurements import FIRST_MEASUREMENTS, check_measurement
+from baker_oven.server.rules.moves import take_waiting_tickets
 from baker_oven.server.rules.refusals import ConflictError, ForbiddenError, RefusedError
 
 _FIRST_TERMS = {
     "type": ("feature", "bug", "chore", "epic", "deployment", "verification"),
-    "method": ("default",),
+    "method": ("default", "quick", "bug", "deployment", "verification"),
 }
 
 
@@ -23,6 +24,7 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     if not is_new:
         # Only the named fields may change, whatever another request has saved since.
         record = type(record).objects.select_for_update(no_key=True).get(pk=record.pk)
+    is_copy = "instance" in given and _is_copy(record, given)
     sets = {name: value for name, value in given.items() if name in ("members", "teams")}
     for name in given.keys() - sets.keys():
         setattr(record, name, given[name])
@@ -30,6 +32,8 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
         record.owner = actor.user
     _require_right(actor, record, given)
     if isinstance(record, models.Conductor):
+        if is_copy:
+            raise ConflictError(f"Another host works as the conductor {record.name}.")
         record.last_seen = timezone.now()
     elif isinstance(record, models.Measurement):
         check_measurement(record)
@@ -45,6 +49,8 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
             record.measurements.create(**fields)
     elif isinstance(record, Membership):
         _require_an_admin(record.workspace_id)
+    elif isinstance(record, models.Conductor) and (is_new or "served_states" in given):
+        take_waiting_tickets(record)
     return record
 
 
@@ -62,6 +68,11 @@ def furnish(workspace: Workspace) -> None:
     for vocabulary, names in _FIRST_TERMS.items():
         for name in names:
             workspace.terms.get_or_create(vocabulary=vocabulary, name=name)
+
+
+def _is_copy(conductor: models.Conductor, given: dict[str, Any]) -> bool:
+    is_ahead = given["instance"] == conductor.instance and given.get("beat", 0) > conductor.beat
+    return bool(conductor.instance) and not is_ahead
 
 
 def _require_right(actor: Actor, record: Any, given: dict[str, Any]) -> None:

@@ -90,19 +90,35 @@ def _queues(conductor: Conductor, now: datetime) -> tuple[QuerySet, QuerySet]:
     in_the_way = Q(state__in=states.LIVE) | Q(
         pending="yes", conductor__last_seen__gt=now - STALE_AFTER
     )
+    children = Ticket.objects.filter(_unsettled(), parent=OuterRef("pk")).exclude(
+        blockers=OuterRef("pk")
+    )
     ready = (
         Ticket.objects.filter(project=conductor.project_id, phase="open", frozen_for="")
         .filter(Q(parked_until=None) | Q(parked_until__lte=now))
-        .exclude(Exists(blockers.filter(to_ticket__phase="open")))
+        .exclude(verdict=states.DUE)
+        .exclude(Exists(blockers.filter(_unsettled("to_ticket__"))))
+        .exclude(Exists(children), ticket_type="epic")
         .exclude(Exists(Run.objects.filter(in_the_way, ticket=OuterRef("pk"))))
         # Without the first, PostgreSQL sorts every unassigned ticket instead of reading the index.
         .order_by("conductor_id", "priority", "number")
     )
+    if conductor.checks:
+        # A child starts from its parent's work, which is not committed until that run is over.
+        ready = ready.exclude(Exists(Run.objects.filter(in_the_way, ticket=OuterRef("parent"))))
     if conductor.served_states:
         ready = ready.filter(state__in=conductor.served_states)
     # A ticket builds on its blockers' branches, which are where their conductor is.
     built = blockers.filter(to_ticket__state="done", to_ticket__conductor__isnull=False)
     is_local = ~Exists(built) | Exists(built.filter(to_ticket__conductor=conductor))
-    return ready.filter(conductor=conductor), ready.filter(
-        is_local, conductor=None, state=states.FIRST
-    )
+    # The same holds for its parent's.
+    started_elsewhere = Ticket.objects.filter(
+        pk=OuterRef("parent"), conductor__isnull=False, merged_how=""
+    ).exclude(conductor=conductor)
+    is_local &= Exists(built) | ~Exists(started_elsewhere)
+    is_new = Q(state=states.FIRST) | Q(method=states.QUICK, moves=0)
+    return ready.filter(conductor=conductor), ready.filter(is_local, is_new, conductor=None)
+
+
+def _unsettled(way: str = "") -> Q:
+    return Q(**{f"{way}phase": "open"}) | Q(**{f"{way}verdict": states.DUE})

@@ -25,6 +25,8 @@ def create_comment(actor: Actor, given: dict[str, Any]) -> Comment:
     elif not (actor.run and actor.run.ticket_id == ticket.pk):
         actor.require_contributor(ticket.project_id)
     kind, state = given.get("kind", "comment"), given.get("review_state", "")
+    if actor.run and kind == "verification":
+        raise ForbiddenError("Only a conductor reports a verification.")
     if state not in (("", "draft", "submitted") if kind == "review" else ("",)):
         raise RefusedError("Only a review has a state, and it starts as draft or submitted.")
     if kind == "review":
@@ -40,6 +42,7 @@ def create_comment(actor: Actor, given: dict[str, Any]) -> Comment:
         body=given["body"] if actor.is_person else redact(given["body"]),
         kind=kind,
         review_state=state,
+        ticket_state=actor.run.ticket_state if actor.run else "",
     )
 
 

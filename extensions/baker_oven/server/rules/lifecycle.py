@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
+from baker.api.secrets import redact
 from baker_oven import states
 from baker_oven.server.models import Event, Run, Ticket
 from baker_oven.server.rules.access import THE_OVEN, Actor
@@ -38,7 +39,7 @@ def move_run(actor: Actor, ticket: Ticket, run: Run, state: str, cause: str = ""
     require_transition(states.RUN, f"Run {run.pk}", run.state, state)
     record(actor, ticket, f"run {run.pk}", run.state, state)
     run.state = state
-    run.error_log = "\n".join(filter(None, [run.error_log, cause]))
+    run.error_log = "\n".join(filter(None, [run.error_log, redact(cause)]))
     if state not in states.LIVE:
         run.ended = timezone.now()
     if state == "expired":
@@ -60,9 +61,24 @@ def cancelled_by(actor: Actor, reason: str) -> str:
 
 
 def freeze(actor: Actor, ticket: Ticket, kind: str, reason: str) -> None:
+    reason = redact(reason)
     end_live_runs(actor, ticket, "cancelled", f"frozen by {actor}: {reason}")
     record(actor, ticket, "frozen", ticket.frozen_reason, reason)
     ticket.frozen_for, ticket.frozen_reason = kind, reason[:2000]
+
+
+def unfreeze(actor: Actor, ticket: Ticket) -> None:
+    record(actor, ticket, "frozen", ticket.frozen_reason, None)
+    if ticket.frozen_for == "cap":
+        ticket.counted_after = last_run_id(ticket)
+    ticket.frozen_for = ticket.frozen_reason = ""
+
+
+def give_up(actor: Actor, ticket: Ticket, run: Run, reason: str) -> None:
+    """Another agent would meet the same obstacle, so the ticket waits for a person."""
+    run.given_up = True
+    move_run(actor, ticket, run, "cancelled", cancelled_by(actor, reason))
+    freeze(actor, ticket, "gave-up", f"The agent gave up: {reason or 'no reason was given.'}")
 
 
 def freeze_if_capped(ticket: Ticket) -> None:

@@ -11,7 +11,8 @@ from baker_oven.server.rules import lifecycle
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.refusals import ConflictError, ForbiddenError
 
-_REPORTED = ("agent", "model", "worktree", "hit_limit", "tokens", "seconds", "turns", "tool_calls")
+_EFFORT = ("tokens", "input_tokens", "cached_tokens", "output_tokens", "cost", "seconds", "turns")
+_REPORTED = ("agent", "model", "worktree", "hit_limit", "tool_calls", *_EFFORT)
 
 
 @transaction.atomic
@@ -24,6 +25,10 @@ def change_run(actor: Actor, run: Run, given: dict[str, Any]) -> Run:
         actor.require_operator(run.machine, ticket.project_id)
     elif not (actor.run and actor.run.pk == run.pk):
         actor.require_contributor(ticket.project_id)
+    if is_cancelling and actor.run:
+        lifecycle.give_up(actor, ticket, run, cause)
+        lifecycle.save(ticket)
+        return run
     if is_cancelling:
         cause = lifecycle.cancelled_by(actor, cause)
     if state != run.state and state in ("done", "expired"):

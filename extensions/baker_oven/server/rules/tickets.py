@@ -9,7 +9,7 @@ from django.db import transaction
 
 from baker_oven import states
 from baker_oven.server.models import Conductor, Project, Term, Ticket
-from baker_oven.server.rules import lifecycle
+from baker_oven.server.rules import lifecycle, moves
 from baker_oven.server.rules.access import THE_OVEN, Actor
 from baker_oven.server.rules.fields import check_fields
 from baker_oven.server.rules.lifecycle import lock_ticket, record
@@ -17,10 +17,9 @@ from baker_oven.server.rules.refusals import (
     ConflictError,
     ForbiddenError,
     RefusedError,
-    require_transition,
 )
 
-_PLAIN = ("title", "body", "ticket_type", "method", "priority", "assignee", "parent")
+_PLAIN = ("title", "body", "ticket_type", "method", "priority", "assignee", "parent", "source")
 _SETS = ("labels", "reviewers", "blockers", "environments")
 _FREEZING = {"frozen", "frozen_reason"}
 _FOR_AGENTS_CHILDREN = {
@@ -35,13 +34,15 @@ _FOR_AGENTS_CHILDREN = {
     "blockers",
 }
 CHILD_LIMIT = 50
+_HELD = "An agent filed this. Unfreeze it to let it run."
 
 
 @transaction.atomic
 def create_ticket(actor: Actor, given: dict[str, Any]) -> Ticket:
     project = _lock_project(given["project"].pk)
-    if given.get("state", states.FIRST) != states.FIRST:
-        raise RefusedError(f"A new ticket starts in {states.FIRST}.")
+    first = "working" if given.get("method") == states.QUICK else states.FIRST
+    if given.get("state", first) != first:
+        raise RefusedError(f"This ticket starts in {first}.")
     if actor.run:
         given = _as_child(actor, given)
     else:
@@ -51,11 +52,13 @@ def create_ticket(actor: Actor, given: dict[str, Any]) -> Ticket:
     key = f"{project.pk}-{project.last_number}"
     branch = _branch_for(key, given["title"])
     ticket = Ticket(key=key, project=project, number=project.last_number, branch=branch)
-    ticket.conductor = actor.run.conductor if actor.run else None
+    ticket.state, ticket.conductor = first, actor.run.conductor if actor.run else None
     ticket.save(force_insert=True)
     record(actor, ticket, "state", None, ticket.state)
     _change(actor, ticket, given, is_new=True)
-    _gate(ticket)
+    if actor.run and project.hold_agent_tickets:
+        lifecycle.freeze(THE_OVEN, ticket, "hold", _HELD)
+    moves.gate(ticket)
     return lifecycle.save(ticket)
 
 
@@ -86,15 +89,17 @@ def retry_ticket(actor: Actor, ticket: Ticket) -> Ticket:
     ticket = lock_ticket(actor, ticket.pk)
     _release(actor, ticket)
     if ticket.frozen_for == "cap":
-        _unfreeze(actor, ticket)
+        lifecycle.unfreeze(actor, ticket)
     return lifecycle.save(ticket)
 
 
 @transaction.atomic
 def cancel_runs(actor: Actor, ticket: Ticket, reason: str) -> Ticket:
     ticket = lock_ticket(actor, ticket.pk)
-    if not (actor.run and _is_own(actor, ticket)):
-        actor.require_contributor(ticket.project_id)
+    if actor.run and _is_own(actor, ticket):
+        lifecycle.give_up(actor, ticket, ticket.runs.get(pk=actor.run.pk), reason)
+        return lifecycle.save(ticket)
+    actor.require_contributor(ticket.project_id)
     cause = lifecycle.cancelled_by(actor, reason)
     if not lifecycle.end_live_runs(actor, ticket, "cancelled", cause):
         raise ConflictError(f"{ticket.pk} has no live run.")
@@ -103,6 +108,7 @@ def cancel_runs(actor: Actor, ticket: Ticket, reason: str) -> Ticket:
 
 def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool = False) -> None:
     check_fields(ticket, given)
+    given = _with_method_of_type(ticket, given)
     for name in (name for name in _PLAIN if name in given):
         if not is_new and getattr(ticket, name) != given[name]:
             record(actor, ticket, name, _shown(getattr(ticket, name)), _shown(given[name]))
@@ -115,12 +121,12 @@ def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool
     if "conductor" in given and given["conductor"] != ticket.conductor:
         _assign(actor, ticket, given["conductor"])
     if given.get("frozen") is False and ticket.frozen:
-        _unfreeze(actor, ticket)
+        lifecycle.unfreeze(actor, ticket)
     # An agent that names its own state has done nothing, and must hear so.
     if given.get("state", ticket.state) != ticket.state or (
         actor.run and "state" in given and not is_new
     ):
-        _move(actor, ticket, given["state"])
+        moves.move(actor, ticket, given["state"])
     if given.get("frozen"):
         if ticket.phase != "open":
             raise ConflictError(f"{ticket.pk} is {ticket.state}, so it cannot be frozen.")
@@ -130,20 +136,14 @@ def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool
         raise RefusedError("A reason goes with frozen = true.")
 
 
-def _move(actor: Actor, ticket: Ticket, state: str) -> None:
-    require_transition(states.TICKET, ticket.pk, ticket.state, state)
-    record(actor, ticket, "state", ticket.state, state)
-    lifecycle.end_live_runs(actor, ticket, "done")
-    ticket.state, ticket.parked_until = state, None
-    ticket.phase = "open" if state in states.OPEN else "closed"
-    if ticket.frozen and (ticket.phase == "closed" or ticket.frozen_for == "approval"):
-        _unfreeze(actor, ticket)
-    _gate(ticket)
-
-
-def _gate(ticket: Ticket) -> None:
-    if ticket.state in ticket.project.approve_before:
-        lifecycle.freeze(THE_OVEN, ticket, "approval", f"A person must approve {ticket.state}.")
+def _with_method_of_type(ticket: Ticket, given: dict[str, Any]) -> dict[str, Any]:
+    """A type that has a method of the same name gets it, unless another was chosen."""
+    was_chosen = "method" in given or ticket.method not in ("default", ticket.ticket_type)
+    if was_chosen or given.get("ticket_type", ticket.ticket_type) == ticket.ticket_type:
+        return given
+    methods = Term.objects.filter(workspace=ticket.project.workspace_id, vocabulary="method")
+    has_own = methods.filter(name=given["ticket_type"]).exists()
+    return given | {"method": given["ticket_type"] if has_own else "default"}
 
 
 def _assign(actor: Actor, ticket: Ticket, conductor: Conductor | None) -> None:
@@ -153,6 +153,8 @@ def _assign(actor: Actor, ticket: Ticket, conductor: Conductor | None) -> None:
     record(actor, ticket, "conductor", _shown(ticket.conductor), _shown(conductor))
     lifecycle.end_live_runs(actor, ticket, "cancelled", "conductor reassigned")
     ticket.conductor = conductor
+    if ticket.verdict == states.DUE and not (conductor and conductor.checks):
+        ticket.verdict = ""
     _release(actor, ticket)
 
 
@@ -160,13 +162,6 @@ def _release(actor: Actor, ticket: Ticket) -> None:
     if ticket.parked_until:
         record(actor, ticket, "parked", "yes", "no")
     ticket.parked_until, ticket.retried_after = None, lifecycle.last_run_id(ticket)
-
-
-def _unfreeze(actor: Actor, ticket: Ticket) -> None:
-    record(actor, ticket, "frozen", ticket.frozen_reason, None)
-    if ticket.frozen_for == "cap":
-        ticket.counted_after = lifecycle.last_run_id(ticket)
-    ticket.frozen_for = ticket.frozen_reason = ""
 
 
 def _as_child(actor: Actor, given: dict[str, Any]) -> dict[str, Any]:

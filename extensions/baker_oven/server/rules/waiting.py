@@ -9,6 +9,7 @@ from baker_oven import states
 from baker_oven.server.models import Conductor, Run, Ticket
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.claims import STALE_AFTER
+from baker_oven.server.rules.moves import open_children
 
 Reason = dict[str, str]
 
@@ -37,9 +38,9 @@ class Situation:
         return {run.ticket_id: run for run in runs.order_by("pk")}
 
     def waiting_on(self, ticket: Ticket) -> list[Reason]:
-        """Empty for a ticket that is closed, or that an agent is working on."""
+        """Empty for a ticket that is settled, or that an agent is working on."""
         if ticket.phase != "open":
-            return []
+            return self._check_due(ticket)
         run = self.unfinished.get(ticket.pk)
         is_silent = run and is_stale(self.conductors[run.conductor_id])
         if run and run.state in states.LIVE:
@@ -49,28 +50,43 @@ class Situation:
             if run.state == "claimed":
                 return [_reason("starting", f"Run {run.pk} is about to start.")]
             return []
-        reasons = []
+        reasons = self._check_due(ticket)
         if ticket.frozen:
             reasons.append(_reason("frozen", f"Frozen: {ticket.frozen_reason}"))
-        if blockers := sorted(b.pk for b in ticket.blockers.all() if b.phase == "open"):
+        if blockers := sorted(b.pk for b in ticket.blockers.all() if not b.is_settled):
             reasons.append(_reason("blocked", f"Blocked by {', '.join(blockers)}."))
+        if children := open_children(ticket):
+            reasons.append(_reason("children", f"Waits for its children {', '.join(children)}."))
+        parents = self.unfinished.get(ticket.parent_id)
+        if parents and self.conductors[parents.conductor_id].checks:
+            reasons.append(_reason("parent", f"Waits for the run of {ticket.parent_id} to end."))
         if ticket.parked_until and ticket.parked_until > timezone.now():
             until = f"{ticket.parked_until:%H:%M} UTC"
             reasons.append(_reason("parked", f"Parked until {until}, after three failed runs."))
-        if run and not is_silent:
+        if run and not is_silent and ticket.verdict != states.DUE:
             reasons.append(_reason("finalising", f"Run {run.pk}'s agent is being stopped."))
         obstacles = [self._obstacle(ticket, conductor) for conductor in self._candidates(ticket)]
         if not obstacles:
-            lack = "serves this project" if ticket.state == states.FIRST else "is assigned"
+            lack = "serves this project" if _is_for_any_conductor(ticket) else "is assigned"
             reasons.append(_reason("no-conductor", f"No conductor {lack}."))
         elif all(obstacles):
             reasons += filter(None, obstacles)
         return reasons or [_reason("queued", "Ready, and waiting for its turn.")]
 
+    def _check_due(self, ticket: Ticket) -> list[Reason]:
+        if ticket.verdict != states.DUE:
+            return []
+        conductor = self.conductors.get(ticket.conductor_id)
+        if conductor and conductor.active and not is_stale(conductor):
+            return [_reason("verifying", "Its branch is being checked.")]
+        return [_reason("verifying", "Its branch will be checked when its conductor runs.")]
+
     def _candidates(self, ticket: Ticket) -> list[Conductor]:
-        if ticket.conductor_id or ticket.state != states.FIRST:
+        if not _is_for_any_conductor(ticket):
             return [c for c in self.conductors.values() if c.pk == ticket.conductor_id]
         builders = {b.conductor_id for b in ticket.blockers.all() if b.state == "done"} - {None}
+        if not builders and ticket.parent and not ticket.parent.merged:
+            builders = {ticket.parent.conductor_id} - {None}
         own = (c for c in self.conductors.values() if c.project_id == ticket.project_id)
         return [conductor for conductor in own if not builders or conductor.pk in builders]
 
@@ -91,6 +107,11 @@ class Situation:
                 "machine-full", f"{machine.name} is at its cap of {machine.max_parallel}."
             )
         return None
+
+
+def _is_for_any_conductor(ticket: Ticket) -> bool:
+    is_new = ticket.state == states.FIRST or (ticket.method == states.QUICK and not ticket.moves)
+    return is_new and not ticket.conductor_id
 
 
 def _reason(code: str, message: str) -> Reason:

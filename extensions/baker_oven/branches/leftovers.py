@@ -1,0 +1,97 @@
+"""Tell an agent's uncommitted work from what `copy`, hooks and `verify` left in its worktree.
+
+Run as a program, this ends the watch on the working folder.
+"""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from baker_oven.branches.git import Git
+from baker_oven.records import read_record, write_record
+
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+
+
+class Leftovers:
+    def __init__(self, worktree: Path) -> None:
+        self._git = Git(worktree)
+        # In git's folder, which a sandboxed agent cannot write.
+        self._file = self._git.own_file("baker-leftovers.json")
+
+    def note_copied(self, paths: Iterable[str]) -> None:
+        """These are never work, even after an edit."""
+        self._write(copied=sorted({*self.copied(), *paths}))
+
+    def copied(self) -> list[str]:
+        return list(read_record(self._file).get("copied", ()))
+
+    def note_all(self) -> None:
+        """For a new worktree, in which nobody has worked."""
+        self._write(work_before=[])
+        self.end_watch()
+
+    def begin_watch(self) -> None:
+        """Whatever changes from now until `end_watch` is a leftover."""
+        self.end_watch()
+        self._write(work_before=self.sort()[0])
+
+    def end_watch(self) -> None:
+        if (work := read_record(self._file).get("work_before")) is not None:
+            left = {
+                path: self._fingerprint(path) for path in _changes(self._git).keys() - set(work)
+            }
+            self._write(left=left, work_before=None)
+
+    def sort(self) -> tuple[list[str], list[str]]:
+        """The uncommitted work, and the leftovers."""
+        record, work, left = read_record(self._file), [], []
+        known, copied = record.get("left", {}), set(record.get("copied", ()))
+        for path, status in _changes(self._git).items():
+            is_copy = status == "??" and _is_within(path, copied)
+            if is_copy or (path in known and known[path] == self._fingerprint(path)):
+                left.append(path)
+            else:
+                work.append(path)
+        return work, left
+
+    def discard(self, paths: Collection[str]) -> None:
+        """Those of them that are leftovers. A hook or `verify` makes them again."""
+        statuses = _changes(self._git)
+        for path in set(self.sort()[1]) & set(paths):
+            if statuses[path] == "??":
+                (self._git.folder / path).unlink(missing_ok=True)
+            else:
+                self._git.must(
+                    "--literal-pathspecs", "restore", "--staged", "--worktree", "--", path
+                )
+
+    def _fingerprint(self, name: str) -> str:
+        path = self._git.folder / name
+        if path.is_symlink():
+            return f"link to {os.readlink(path)}"
+        if (path / ".git").exists():
+            inner = Git(path)
+            files = [self._fingerprint(f"{name}/{each}") for each in _changes(inner)]
+            return " ".join([inner.commit_of("HEAD"), *files])
+        if not path.is_file():
+            return "gone"
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def _write(self, **fields: Any) -> None:
+        write_record(self._file, **read_record(self._file) | fields)
+
+
+def _changes(git: Git) -> dict[str, str]:
+    return {line[3:]: line[:2] for line in git.paths(*_STATUS, "--ignore-submodules=none")}
+
+
+def _is_within(path: str, places: set[str]) -> bool:
+    return not places.isdisjoint([path, *(folder.as_posix() for folder in Path(path).parents)])
+
+
+if __name__ == "__main__":
+    Leftovers(Path.cwd()).end_watch()

@@ -1,0 +1,55 @@
+"""The budget of one start of the conductor: a time to stop, and tokens for all its runs."""
+
+import datetime as dates
+import time
+from pathlib import Path
+
+from baker.api.sessions import clock
+from baker_oven.records import read_record, write_record
+
+_DAY_SECONDS = 86_400
+
+
+class Night:
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "night.json"
+
+    def begin(self, until: dates.time | None, max_tokens: int | None) -> None:
+        """A night that was cut off goes on with what it has spent, if the budget is the same."""
+        budget = {"until": until and until.isoformat(), "max_tokens": max_tokens}
+        known = read_record(self._file)
+        is_recent = time.time() < min(
+            known.get("began", 0) + _DAY_SECONDS, known.get("ends") or 1e99
+        )
+        if not (is_recent and known.items() >= budget.items()):
+            write_record(
+                self._file, **budget, began=time.time(), ends=_next(until), tokens=0, run=""
+            )
+
+    def end(self) -> None:
+        self._file.unlink(missing_ok=True)
+
+    def spend(self, run: str, tokens: int) -> None:
+        """The run may be finalised again, after a kill."""
+        if (known := read_record(self._file)) and known["run"] != run:
+            write_record(self._file, **known | {"tokens": known["tokens"] + tokens, "run": run})
+
+    def spent(self) -> int:
+        return int(read_record(self._file).get("tokens", 0))
+
+    def why_over(self) -> str:
+        """Empty while more runs may start."""
+        known = read_record(self._file)
+        if known.get("ends") and time.time() >= known["ends"]:
+            return f"The night ended at {clock(known['ends'])}."
+        if known.get("max_tokens") and known["tokens"] >= known["max_tokens"]:
+            return f"The night has used {known['tokens']:,} tokens of {known['max_tokens']:,}."
+        return ""
+
+
+def _next(until: dates.time | None) -> float | None:
+    if until is None:
+        return None
+    now = dates.datetime.now(until.tzinfo)
+    today = dates.datetime.combine(now.date(), until)
+    return (today if today > now else today + dates.timedelta(days=1)).timestamp()
