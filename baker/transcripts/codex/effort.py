@@ -24,6 +24,7 @@ from baker.transcripts.tally import (
     RESULT,
     SAID,
     Tally,
+    Usage,
     records_in,
     with_cached_input,
 )
@@ -38,6 +39,7 @@ def read(lookup: Lookup, tally: Tally) -> None:
         meta = mapping(next(records, None), "payload")
         if not lookup.is_ours(string(meta, "cwd")):
             continue
+        tally.start_session()
         tally.start_transcript(is_subagents=is_hidden(meta))
         rollout = _Rollout(tally)
         # What comes before is a copy of the parent's history.
@@ -52,7 +54,7 @@ class _Rollout:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._records_requests = False
-        self._last_total = 0
+        self._last_total = Usage()
         self._last_message = ("", "")
         # A newer client follows a call with items that say better what it did, so calls wait here.
         self._unshown: dict[str, tuple[str, object]] = {}
@@ -64,7 +66,7 @@ class _Rollout:
             self._records_requests = True
             usage = with_cached_input(mapping(record, "payload", "usage"), *_FIGURES)
             tally.request(string(record, "payload", "response_id"), usage)
-        elif kind == "token_count" and not self._records_requests:
+        elif kind == "token_count":
             self._take_count(mapping(body, "info"))
         elif kind == "turn_context":
             tally.use_model(string(body, "model"))
@@ -89,11 +91,15 @@ class _Rollout:
 
     def _take_count(self, info: Record) -> None:
         """It is written again, unchanged, whenever the account's limits are reported."""
-        total = count(info, "total_token_usage", "total_tokens")
-        usage = with_cached_input(info.get("last_token_usage"), *_FIGURES)
-        if total != self._last_total and any(usage):
-            self._last_total = total
-            self._tally.request("", usage)
+        total = with_cached_input(info.get("total_token_usage"), *_FIGURES)
+        if not any(total) or total == self._last_total:
+            return
+        self._last_total = total
+        if not self._records_requests:
+            self._tally.request("", with_cached_input(info.get("last_token_usage"), *_FIGURES))
+        # A subagent's may go on from its parent's.
+        if not self._tally.is_subagents:
+            self._tally.session_total(total)
 
     def _take_message(self, kind: str, body: Record) -> None:
         text = message_text(body) if kind in AGENT_KINDS else typed_text(kind, body)

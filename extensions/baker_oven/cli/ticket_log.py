@@ -101,7 +101,7 @@ class _History:
         elif text := self._stored(run) or ("" if run["finalised"] else _NOT_HERE):
             say(text.rstrip())
         if run["error_log"]:
-            say(("--- error\n", "yellow"), run["error_log"])
+            say(("--- error\n", "yellow"), Printout().readable(run["error_log"]).rstrip())
         for text in self._verifications(run):
             say(f"--- verification\n{text}")
         sys.stdout.flush()
