@@ -1,8 +1,13 @@
 """Watch and steer the project's tickets in the terminal."""
 
+import signal
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 
-from baker.api import BakerError, UsageError, is_terminal
+from baker.api import UsageError, is_terminal, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,14 +20,14 @@ def run(arguments: Namespace) -> int:
     require_extra("textual")
     if not is_terminal():
         raise UsageError("this needs a terminal", "Use `baker ticket list` or `baker oven status`.")
+    from baker_oven.cli.ticket_diff import change_of
     from baker_oven.client.api import Api
     from baker_oven.client.projects import project_key
-    from baker_oven.ui.board import Board
+    from baker_oven.ui.board import Board, Commands
 
     api = Api.connect()
-    if not (project := project_key(api, arguments.project)):
-        raise BakerError("this folder has no tickets yet", "File one, or pass --project.")
-    Board(api, project, _watch).run()
+    project = str(project_key(api, arguments.project, may_create=True))
+    Board(api, project, Commands(partial(change_of, api), _watch, _merge)).run()
     return 0
 
 
@@ -31,4 +36,30 @@ def _watch(key: str) -> None:
     from baker_oven.cli.oven_attach import watch_agent
     from baker_oven.conductor.checkout import Checkout
 
-    watch_agent(Checkout(current_project()), key)
+    with _on_interrupt(signal.default_int_handler):
+        watch_agent(Checkout(current_project()), key)
+
+
+def _merge(which: str) -> None:
+    """The command itself shows its plan and asks."""
+    import subprocess
+
+    from baker_oven.background import BAKER
+
+    # Ctrl-C reaches the merge too, which must have time to clear up.
+    with _on_interrupt(lambda *_: None):
+        subprocess.call([*BAKER, "oven", "merge", which])
+    with _on_interrupt(signal.default_int_handler):
+        say("\nPress Enter to go back to the board.")
+        sys.stdin.readline()
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
+    """asyncio's own handler of Ctrl-C would end the board."""
+    usual = signal.signal(signal.SIGINT, handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,33 +1,52 @@
-"""A dialog that asks for one line."""
+"""Dialogs that ask for a text, or for one of a few choices."""
 
-from typing import ClassVar
+from collections.abc import Callable, Sequence
 
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Vertical
-from textual.screen import ModalScreen
-from textual.widgets import Input, Static
+from textual.events import Key
+from textual.message import Message
+from textual.widgets import OptionList, TextArea
 
-from baker.api import printable
+from baker_oven.ui.dialog import Dialog
 
 
-class Question(ModalScreen[str | None]):
-    """Its result is None after Esc."""
+class _Answer(TextArea):
+    """Enter sends it. An Input does that too, but keeps only the first line of a paste."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss", "Back")]
-    DEFAULT_CSS = """
-    Question { align: center middle; }
-    Question > Vertical { width: 80%; height: auto; padding: 1 2; border: round $accent; }
-    """
+    class Sent(Message):
+        pass
 
-    def __init__(self, text: str) -> None:
-        super().__init__()
-        self._text = text
+    def on_key(self, event: Key) -> None:
+        # Not a binding with priority, which would overtake the keys that were typed before it.
+        if event.key == "enter":
+            event.prevent_default()
+            self.post_message(self.Sent())
+        elif event.key == "ctrl+j":
+            self.insert("\n")
 
-    def compose(self) -> ComposeResult:
-        with Vertical():
-            yield Static(printable(self._text), markup=False)
-            yield Input(placeholder="Enter sends, Esc goes back")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value.strip())
+class Question(Dialog):
+    def __init__(self, heading: str, use: Callable[[str], object]) -> None:
+        super().__init__(heading, "Enter sends, Ctrl-J starts a line")
+        self._answer, self._use = _Answer(), use
+
+    def fields(self) -> ComposeResult:
+        yield self._answer
+
+    @on(_Answer.Sent)
+    def _send_answer(self) -> None:
+        text = self._answer.text.strip()
+        self.send(lambda: self._use(text))
+
+
+class Choice(Dialog):
+    def __init__(self, heading: str, choices: Sequence[str], use: Callable[[str], object]) -> None:
+        super().__init__(heading, "Enter chooses")
+        self._choices, self._use = choices, use
+
+    def fields(self) -> ComposeResult:
+        yield OptionList(*self._choices)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.send(lambda: self._use(self._choices[event.option_index]))
