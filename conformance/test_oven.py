@@ -40,6 +40,7 @@ def codex_uses(tool, **arguments):
 
 def test_codex_finishes_the_ticket_that_claudes_limit_cut_off(oven, clients, model):
     claude, codex = clients["claude"], clients["codex"]
+    # Without bubblewrap and socat, Claude runs only what is listed.
     machine = oven.home / ".baker/machine.toml"
     write(machine, machine.read_text().replace("allow = [", f'allow = ["{story.TEST_COMMAND}", '))
     model.play(
@@ -80,6 +81,7 @@ def test_codex_finishes_the_ticket_that_claudes_limit_cut_off(oven, clients, mod
 
 
 def test_a_tool_that_claude_was_denied_shows_in_the_runs_error(oven, clients, model):
+    write(oven.home / ".baker/machine.toml", "[agents.claude]\n")
     model.play(Reply("Installing.", clients["claude"].shell("python3 setup.py install")))
     oven.run("baker", "oven", "once")
 

@@ -10,7 +10,9 @@ from baker_oven.client.local_server import oven_folder
 # By the variable that moves it, each cache's folder.
 _CACHES = {
     "npm_config_cache": "npm",
-    "PNPM_HOME": "pnpm",
+    # Left to itself in a sandbox, pnpm makes its store in the worktree. Version 10 reads the first.
+    "npm_config_store_dir": "pnpm",
+    "pnpm_config_store_dir": "pnpm",
     "pnpm_config_cache_dir": "pnpm-metadata",
     "YARN_CACHE_FOLDER": "yarn",
     "YARN_GLOBAL_FOLDER": "yarn-global",
