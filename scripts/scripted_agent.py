@@ -35,8 +35,6 @@ def main() -> None:
         Path(f"memory/log/2026-01-01-{KEY}.md").write_text(f"Worked {KEY}.\n")
         subprocess.run(["git", "add", "--all"], check=True)
         subprocess.run(["git", "commit", "--quiet", "--allow-empty", "-m", KEY], check=True)
-    if act and act[1] == "litter":
-        Path("litter.txt").write_text("not committed\n")
     Api.connect().change("tickets", KEY, state=FOLLOWING[STATE])
 
 

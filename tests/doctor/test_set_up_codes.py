@@ -92,7 +92,7 @@ def approve_codex_hooks(project):
 
 
 def conflict_in_lock(project):
-    line = 'baker = "0.4.0"\n'
+    line = 'baker = "0.5.0"\n'
     project.edit(LOCK, line, f"<<<<<<< ours\n{line}=======\n{line}>>>>>>> theirs\n")
 
 
@@ -148,8 +148,8 @@ CASES = {
     "lock-conflict": ([conflict_in_lock], [do(conflict_in_lock, SYNC)]),
     "lock-missing": ([remove(LOCK)], [do(remove(LOCK), SYNC)]),
     "lock-newer": (
-        [do(("edit", LOCK, '"0.4.0"', '"99.0"')), do(("edit", LOCK, "format = 2", "format = 99"))],
-        [do(("edit", LOCK, '"0.4.0"', '"0.0.1"'))],
+        [do(("edit", LOCK, '"0.5.0"', '"99.0"')), do(("edit", LOCK, "format = 2", "format = 99"))],
+        [do(("edit", LOCK, '"0.5.0"', '"0.0.1"'))],
     ),
     "update-waiting": (
         [

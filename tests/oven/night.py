@@ -9,7 +9,7 @@ AGENT = f"""\
 baker() {{ {shlex.join(map(str, BAKER))} "$@"; }}
 move() {{ baker ticket move "$BAKER_TICKET" "$1"; }}
 summary() {{ baker ticket comment "$BAKER_TICKET" --kind summary "$1"; }}
-commit() {{ git add --all && git commit --quiet --no-verify --message "${{1:-Work on $BAKER_TICKET}}"; }}
+commit() {{ git add --all && git commit --quiet --no-verify -m "Work on $BAKER_TICKET"; }}
 stem=~/acts/$BAKER_TICKET.$BAKER_STATE
 echo >> "$stem.runs"
 attempt=$(($(wc -l < "$stem.runs")))
@@ -21,6 +21,7 @@ elif [ "$BAKER_STATE" = review ]; then move done
 else baker ticket freeze "$BAKER_TICKET" "No act is left."
 fi
 """
+WAIT = "touch ~/busy; until test -e ~/go; do sleep .1; done"
 MACHINE = """\
 max_parallel = 3
 fallback = ["second"]

@@ -93,8 +93,17 @@ ACTIONS = {
     ("POST", "me/sign-in-link"): "admin contributor guest teamless outsider",
     ("GET", "measurements/{measurements}/result"): IN_SIGHT,
     ("GET", "runs/{runs}/transcript"): IN_SIGHT,
+    ("GET", "tickets/{tickets}/change"): IN_SIGHT,
     ("POST", "tickets/{tickets}/retry"): EDITORS,
     ("POST", "tickets/{tickets}/cancel-runs"): f"{EDITORS} run",
+}
+
+# For a ticket that is done and awaits its check: who may act on it, and with what.
+OUTCOMES = {
+    "change": (f"{EDITORS} machine", {"diff": "x"}),
+    "check": (f"{EDITORS} machine", {"moves": 1, "verdict": "passed"}),
+    "merged": (f"{EDITORS} machine", {"how": "hand"}),
+    "rework": (EDITORS, {"text": "x"}),
 }
 
 
@@ -176,7 +185,19 @@ def test_the_table_and_the_description_cover_the_same_routes(world):
     ours = {f"/api/{kind}" for kind in TABLE} | {
         f"/api/{k}/{{id}}" for k, row in TABLE.items() if row[0]
     }
-    assert set(paths) == ours | actions
+    assert set(paths) == ours | actions | {f"/api/tickets/{{id}}/{verb}" for verb in OUTCOMES}
+
+
+@pytest.mark.parametrize("verb", OUTCOMES)
+def test_only_those_whom_the_table_names_report_on_work_or_send_it_back(world, verb):
+    apis, _ = furnish(world)
+    world.machine.change("conductors", world.conductor, checks=True)
+    allowed, fields = OUTCOMES[verb]
+    for caller, api in apis.items():
+        key = world.file(method="quick", conductor=world.conductor)
+        world.contributor.change("tickets", key, state="done")
+        status = status_of(api.call, "POST", f"tickets/{key}/{verb}", pack("tickets", fields))
+        assert (status == 200) == (caller in allowed.split()), caller
 
 
 def test_filters_includes_and_links_reveal_nothing_out_of_sight(world):

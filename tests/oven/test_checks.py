@@ -2,7 +2,7 @@
 
 import pytest
 from bakery import eventually
-from night import adds
+from night import WAIT, adds
 
 pytestmark = pytest.mark.slow
 
@@ -115,7 +115,7 @@ def test_a_verify_that_runs_out_of_time_fails(night):
 def test_the_base_comes_in_before_review_and_an_agent_resolves_a_conflict(night):
     night.commit_on_base({"shared.txt": "old\n"})
     key = night.file(
-        "echo ours > shared.txt; commit; touch ~/busy; until test -e ~/go; do sleep .1; done; move review",
+        f"echo ours > shared.txt; commit; {WAIT}; move review",
         "commit; move review",
         "echo both > shared.txt; commit; move review",
     )

@@ -36,7 +36,7 @@ def test_a_ticket_goes_to_done_with_hooks_verification_and_a_report(bakery, exec
     project = bakery.project
     project.edit("baker.toml", '"process"', f'"{executor}"')
     project.write({".env": "A=1\n", ".git/info/exclude": ".env\n"})
-    bakery.set('copy = [".env"]\nverify = "cat .env; exit 4"')
+    bakery.set('copy = [".env"]\nverify = "cat .env"')
     for hook in ("after_create", "before_run", "after_run", "after_done"):
         bakery.set(f'hooks.{hook} = "echo {hook} $BAKER_STATE >> ~/hooks"')
     key = bakery.file(title="$(touch ~/pwned); `id` '\" --force #{pane_id};")
@@ -56,9 +56,9 @@ def test_a_ticket_goes_to_done_with_hooks_verification_and_a_report(bakery, exec
         "after_done done",
     ]
     [evidence] = bakery.api.find("comments", ticket=key)
-    assert "failed with status 4" in evidence["body"] and "A=1" in evidence["body"]
+    assert "Verification passed" in evidence["body"] and "A=1" in evidence["body"]
     report = bakery.oven("report")
-    assert bakery.ticket(key)["branch"] in report and "Verification failed" in report
+    assert bakery.ticket(key)["branch"] in report and "Verification passed" in report
     assert project.baker_json("oven", "report")["effort"][0]["runs"] == 2
 
 

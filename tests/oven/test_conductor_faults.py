@@ -204,14 +204,16 @@ def test_a_worktree_deleted_by_hand_is_made_again_with_its_commits(bakery):
 
 @pytest.mark.slow
 def test_a_dirty_worktree_is_kept_until_it_is_clean(bakery):
-    key = bakery.file("working: litter")
+    key = bakery.file("working: wait")
     bakery.project.git("config", "status.showUntrackedFiles", "no")
     bakery.oven("start")
-    bakery.finish(key)
+    bakery.wait_for_act(key)
+    bakery.api.change("tickets", key, state="cancelled")
+    eventually(lambda: "its worktree is kept" in bakery.oven("status"))
 
-    assert str(bakery.worktree(key)) in bakery.oven("status")
+    eventually(lambda: str(bakery.worktree(key)) in bakery.oven("status"))
     assert "Kept" in bakery.oven("clean")
-    (bakery.worktree(key) / "litter.txt").unlink()
+    (bakery.worktree(key) / "half-done.txt").unlink()
     assert "Removed" in bakery.oven("clean")
 
 

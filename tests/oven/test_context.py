@@ -13,10 +13,13 @@ def test_the_prompt_has_the_tickets_kind_its_parent_and_what_it_builds_on(night)
     key = night.file(
         "move done", ticket_type="bug", labels=["urgent"], parent=parent, blockers=[blocker]
     )
+    place = night.api.create("environments", project="APP", name="qa", branch="next")
+    night.api.change("tickets", key, environments=[place["id"]])
 
     night.work(key)
 
     prompt = night.prompt(key)
+    assert "Environment qa: staging, branch next" in prompt
     assert "Type: bug. Labels: urgent." in prompt and "Cards only." in prompt
     assert "The cart is in cart.py." in prompt and "No faults." not in prompt
 

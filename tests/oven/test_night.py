@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from bakery import eventually
-from night import adds
+from night import WAIT, adds
 
 pytestmark = pytest.mark.slow
 VERIFY = "! grep -r -e broken -e '^<<<<' src"
@@ -83,7 +83,7 @@ def test_eight_tickets_reach_the_base_which_passes_at_every_step(night, is_kille
 
 
 def test_at_its_hour_the_night_lets_its_run_finish_and_starts_no_other(night):
-    first = night.file("until test -e ~/go; do sleep .1; done; " + adds("a.txt"))
+    first = night.file(f"{WAIT}; {adds('a.txt')}")
     second = night.file(adds("b.txt"), blockers=[first])
     night.start("--until", f"{datetime.now() + timedelta(seconds=10):%H:%M:%S}")
     eventually(lambda: "night ended" in str(night.ticket(second)["waiting_on"]))

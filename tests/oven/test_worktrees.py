@@ -7,7 +7,7 @@ import signal
 import pytest
 from bakery import eventually
 from helpers import Project
-from night import adds
+from night import WAIT, adds
 
 pytestmark = pytest.mark.slow
 
@@ -99,7 +99,7 @@ def test_a_copy_of_a_host_becomes_a_conductor_of_its_own(night, tmp_path):
     night.oven("once")
     twin = tmp_path / "twin"
     shutil.copytree(night.home / ".baker", twin)
-    key = night.file("touch ~/busy; until test -e ~/go; do sleep .1; done; " + adds("a.txt"))
+    key = night.file(f"{WAIT}; {adds('a.txt')}")
     night.start()
     eventually(lambda: night.home.has("busy"))
 

@@ -95,7 +95,7 @@ class JsonApi:
 
     def ticket(self, key: str) -> Ticket:
         api = self._api
-        found = api.get("tickets", key, "blockers,parent")
+        found = api.get("tickets", key, "blockers,parent,environments")
         is_epic = found["ticket_type"] == "epic"
         children = api.find("tickets", parent=key, sort="created") if is_epic else ()
         return self._ticket(
@@ -103,6 +103,7 @@ class JsonApi:
             blockers=tuple(map(self._with_summary, found["blockers"])),
             children=tuple(map(self._with_summary, children)),
             parent=found["parent"] and self._ticket(found["parent"]),
+            environments=tuple(map(_about_environment, found["environments"])),
             discussion=discussion(api, key, _DISCUSSION_BYTES),
         )
 
@@ -198,6 +199,11 @@ class JsonApi:
             is_own=found["conductor"] == self._conductor,
             **more,
         )
+
+
+def _about_environment(found: Resource) -> str:
+    facts = [found["tier"], found["url"], found["branch"] and f"branch {found['branch']}"]
+    return f"{found['name']}: {', '.join(filter(None, facts))}"
 
 
 def _storable(value: Any) -> Any:

@@ -16,7 +16,11 @@ class GitWorktrees:
         self.branches = Branches(checkout, folder, base)
 
     def missing_from_base(self, paths: Sequence[str]) -> list[str]:
-        git, base = self.branches.git, self.branches.base.tip()
+        git = self.branches.git
+        try:
+            base = self.branches.base.tip()
+        except GitError:
+            return list(paths)
         missing = [path for path in paths if git.run("cat-file", "-e", f"{base}:{path}").returncode]
         # Those that git ignores are copied into each worktree.
         copied = ignored_among(self._checkout, missing)

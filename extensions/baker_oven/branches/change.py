@@ -32,13 +32,11 @@ def own_span(history: History, key: str, tip: str, blockers: Mapping[str, str]) 
         for other in blockers
         if (theirs := history.known_tip(other, blockers[other]))
     }
-    others = [
-        commit
-        for other, commits in known.items()
-        # A child may hold this ticket's own commits, and leaving it out would hide those.
-        if all(git.is_ancestor(own, base) for own in history.foundations(other).get(key, ()))
-        for commit in commits
-    ]
+    others = []
+    for other, theirs in known.items():
+        # An epic builds on its children, which hold its own commits. Those must not be hidden.
+        lent = [c for c in history.foundations(other).get(key, ()) if not git.is_ancestor(c, base)]
+        others += [commit for commit in theirs if not any(git.is_ancestor(c, commit) for c in lent)]
     limits = ["--ignore-missing", tip, "--not", base, *others, *copied]
     listing = git.must(
         "rev-list", "--boundary", "--no-commit-header", "--format=%m %H %P%x00%s", *limits

@@ -46,7 +46,7 @@ def report(arguments: Namespace) -> int:
         _show_effort(facts["effort"])
     if facts["ready"]:
         say(
-            "\nRead one with `baker ticket diff KEY`, and send it back with `baker ticket rework`.\n"
+            "\nRead one with `baker ticket diff KEY`. Send it back with `baker ticket rework`.\n"
             "`baker oven merge --all` merges what is ready."
         )
     return 0

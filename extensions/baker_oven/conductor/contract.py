@@ -25,6 +25,8 @@ class Ticket:
     # Its comments, as text.
     discussion: str = ""
     ticket_type: str = "feature"
+    # One line for each.
+    environments: tuple[str, ...] = ()
     parent: "Ticket | None" = None
     # Only an epic's are listed.
     children: tuple["Ticket", ...] = ()
@@ -192,7 +194,7 @@ class Executor(Protocol):
         """Return at once. The command must outlive this process. `folder` is the job's own."""
 
     def attach(self, folder: Path) -> Sequence[str]:
-        """The command that shows the job, when it is run in `folder`."""
+        """The command that shows the job, when it is run in `folder`. Empty for baker's view."""
 
 
 class Workspace(Protocol):

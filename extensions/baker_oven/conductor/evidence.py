@@ -24,7 +24,7 @@ def verification(job: Job, what: str = "") -> tuple[bool, str]:
     verdict = verdicts.get(status, f"failed with status {status}")
     if name != "verify":
         verdict = f"could not start, since {name} {verdict}"
-    lines = [f"$ {steps[name]['command'][-1]}", *job.output(name, _OUTPUT_LENGTH).splitlines()]
+    lines = [f"$ {steps[name]['command'][-1]}", *job.readable(name, _OUTPUT_LENGTH).splitlines()]
     return status == 0, f"Verification {verdict}.{f' {what}' if what else ''}\n\n{_quoted(lines)}"
 
 

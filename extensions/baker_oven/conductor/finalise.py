@@ -84,7 +84,7 @@ def _cause_of_failure(job: Job) -> str:
     if not job.outcome():
         return "Its session was lost."
     cause = "".join(map(job.failure, job.outcome()["results"]))
-    return cause or f"The agent exited without moving its ticket.\n{job.output(AGENT_STEP, 1500)}"
+    return cause or f"The agent exited without moving its ticket.\n{job.readable(AGENT_STEP, 1500)}"
 
 
 def _is_checked(checkout: Checkout, run: Run) -> bool:

@@ -21,6 +21,7 @@ def prompt_for(ticket: Ticket, base: str, brief: str, conflicts: Sequence[str] |
         f"You are on the branch {ticket.branch}, which started from {base}. Nobody is watching.",
         f"# {ticket.key}: {ticket.title}",
         f"Type: {ticket.ticket_type}.{labels}",
+        *(f"Environment {line}" for line in ticket.environments),
         _within(ticket.body, _BODY_BYTES),
     ]
     if parent := ticket.parent:

@@ -9,6 +9,7 @@ from baker.api.secrets import redact
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Footprint, Run
 from baker_oven.conductor.dispatch import AGENT_STEP
+from baker_oven.conductor.job_view import with_hooks
 from baker_oven.conductor.jobs import Job
 from baker_oven.records import read_record, write_record
 
@@ -27,8 +28,9 @@ def report_on(checkout: Checkout, job: Job, after: Job) -> dict[str, Any]:
     seconds = max(0, _when_ended(job) - notes["started"])
     errors = [f"Denied: {' '.join(call.split())}" for call in footprint.denied[:_DENIALS_NAMED]]
     errors += [*(notes.get("problems") or ()), after.failure("after_run")]
+    steps = with_hooks(footprint.transcript, AGENT_STEP, [job, after])
     report = {
-        "transcript": redact(footprint.transcript[-_TRANSCRIPT_LENGTH:]).replace("\0", ""),
+        "transcript": redact(steps[-_TRANSCRIPT_LENGTH:]).replace("\0", ""),
         "error_log": redact("\n".join(filter(None, errors)))[:9000],
         "model": footprint.model[:100],
         # A conductor that was off for a day must not charge that day to the ticket.
