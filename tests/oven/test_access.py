@@ -104,6 +104,9 @@ OUTCOMES = {
     "check": (f"{EDITORS} machine", {"moves": 1, "verdict": "passed"}),
     "merged": (f"{EDITORS} machine", {"how": "hand"}),
     "rework": (EDITORS, {"text": "x"}),
+    "answer": (EDITORS, {"text": "x"}),
+    "merge": ("contributor", {}),
+    "not-merged": (f"{EDITORS} machine", {"reason": "x"}),
 }
 
 
@@ -196,6 +199,8 @@ def test_only_those_whom_the_table_names_report_on_work_or_send_it_back(world, v
     for caller, api in apis.items():
         key = world.file(method="quick", conductor=world.conductor)
         world.contributor.change("tickets", key, state="done")
+        if verb == "merge":
+            world.machine.act(key, "check", **OUTCOMES["check"][1])
         status = status_of(api.call, "POST", f"tickets/{key}/{verb}", pack("tickets", fields))
         assert (status == 200) == (caller in allowed.split()), caller
 

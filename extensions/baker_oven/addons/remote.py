@@ -16,7 +16,7 @@ from baker_oven.conductor.contract import Claim, Registration, Run, Ticket
 _KEYS_PER_REQUEST = 50
 _DISCUSSION_BYTES = 29_000
 _AS_NAMED = ("key", "title", "state", "branch", "body", "method", "ticket_type", "verdict", "moves")
-_AS_NAMED_TOO = ("checked_commit", "merged_commit", "frozen_for", "frozen_reason")
+_AS_NAMED_TOO = ("checked_commit", "merged_commit", "frozen_for", "frozen_reason", "merge_asked")
 log = logging.getLogger("baker_oven.conductor")
 
 
@@ -121,6 +121,12 @@ class JsonApi:
     def unmerged_tickets(self) -> list[Ticket]:
         return self._with_relatives(project=self._registration.project, state="done", merged="no")
 
+    def tickets_to_merge(self) -> list[Ticket]:
+        return self._with_relatives(conductor=self._conductor, merge_asked="merge,squash")
+
+    def report_unmerged(self, key: str, reason: str) -> None:
+        self._api.act(key, "not-merged", reason=_storable(reason[:2000]))
+
     def freeze(self, key: str, reason: str) -> None:
         self._api.change("tickets", key, frozen=True, frozen_reason=_storable(reason[:2000]))
 
@@ -158,6 +164,7 @@ class JsonApi:
             if not self._conductor:
                 place = {"project": registration.project, "machine": self._machine}
                 self._conductor = self._api.create("conductors", **place, name=name)["id"]
+            self._api.headers["Oven-Conductor"] = self._conductor
             self._api.change("conductors", self._conductor, **self._identity.next_beat(), **fields)
         except RefusedError as error:
             if error.status != 409:

@@ -33,10 +33,12 @@ def own_span(history: History, key: str, tip: str, blockers: Mapping[str, str]) 
         if (theirs := history.known_tip(other, blockers[other]))
     }
     others = []
-    for other, theirs in known.items():
+    for other, built_on in known.items():
         # An epic builds on its children, which hold its own commits. Those must not be hidden.
         lent = [c for c in history.foundations(other).get(key, ()) if not git.is_ancestor(c, base)]
-        others += [commit for commit in theirs if not any(git.is_ancestor(c, commit) for c in lent)]
+        others += [
+            commit for commit in built_on if not any(git.is_ancestor(c, commit) for c in lent)
+        ]
     limits = ["--ignore-missing", tip, "--not", base, *others, *copied]
     listing = git.must(
         "rev-list", "--boundary", "--no-commit-header", "--format=%m %H %P%x00%s", *limits

@@ -86,7 +86,9 @@ def _gather(checkout: Checkout) -> dict[str, Any]:
         "problem": problem,
         "agents": [{"name": name, "obstacle": accounts.obstacle(name)} for name in accounts.agents],
         "jobs": [
-            {key: job.get(key) for key in ("ticket", "agent", "worktree")} for job in jobs if job
+            {key: job.get(key) for key in ("ticket", "agent", "worktree")}
+            for job in jobs
+            if "ticket" in job
         ],
         "tickets": tickets,
         "kept_worktrees": list(map(str, checkout.kept_worktrees())),

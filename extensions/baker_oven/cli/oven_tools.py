@@ -15,6 +15,7 @@ from baker_oven.client.thread import discussion
 from baker_oven.conductor.jobs import MARKER, Job
 
 _PROTOCOL = "2025-06-18"
+_NOT_JSON, _NO_REQUEST, _NO_METHOD, _BAD_PARAMETERS = -32700, -32600, -32601, -32602
 # Each tool's purpose, and its arguments, which are all text and all needed.
 _TOOLS: dict[str, tuple[str, dict[str, str]]] = {
     "ticket_show": ("Read your ticket and its comments.", {}),
@@ -40,18 +41,30 @@ def tools(arguments: Namespace) -> int:
     if not all(map(os.environ.get, ("BAKER_TOKEN", "BAKER_TICKET", MARKER))):
         raise BakerError("only an agent that the conductor started can use these tools")
     for line in filter(bytes.strip, sys.stdin.buffer):
-        try:
-            message = json.loads(line)
-            if "id" not in message or "method" not in message:
-                continue
-            answer = {
-                "id": message["id"],
-                **_answer(message["method"], message.get("params") or {}),
-            }
-        except (AttributeError, RecursionError, TypeError, ValueError):
-            answer = {"id": None, "error": {"code": -32700, "message": "That is no request."}}
-        print(json.dumps({"jsonrpc": "2.0", **answer}), flush=True)
+        if answer := _reply_to(line):
+            print(json.dumps({"jsonrpc": "2.0", **answer}), flush=True)
     return 0
+
+
+def _reply_to(line: bytes) -> dict[str, Any] | None:
+    """None for a notification or a response."""
+    try:
+        message = json.loads(line)
+    except (RecursionError, ValueError):
+        return {"id": None, **_error(_NOT_JSON, "That is no JSON.")}
+    if not isinstance(message, dict):
+        return {"id": None, **_error(_NO_REQUEST, "That is no request.")}
+    if "id" not in message or "result" in message or "error" in message:
+        return None
+    if not isinstance(message.get("method"), str):
+        return {"id": message["id"], **_error(_NO_REQUEST, "A request names a method.")}
+    if not isinstance(given := message.get("params") or {}, dict):
+        return {"id": message["id"], **_error(_BAD_PARAMETERS, "`params` must be an object.")}
+    return {"id": message["id"], **_answer(message["method"], given)}
+
+
+def _error(code: int, message: str) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message}}
 
 
 def _answer(method: str, given: dict[str, Any]) -> dict[str, Any]:
@@ -68,13 +81,17 @@ def _answer(method: str, given: dict[str, Any]) -> dict[str, Any]:
     if method == "tools/list":
         return {"result": {"tools": list(map(_described, _TOOLS))}}
     if method == "tools/call":
+        name, arguments = given.get("name"), given.get("arguments") or {}
+        if not isinstance(name, str) or name not in _TOOLS:
+            return _error(_BAD_PARAMETERS, f"Unknown tool. There are: {', '.join(_TOOLS)}.")
+        if not isinstance(arguments, dict):
+            return _error(_BAD_PARAMETERS, "`arguments` must be an object.")
         try:
-            text, has_failed = _call(given.get("name", ""), given.get("arguments") or {}), False
-        except BakerError as error:
+            text, has_failed = _call(name, arguments), False
+        except (BakerError, OSError, ValueError) as error:
             text, has_failed = str(error), True
         return {"result": {"content": [{"type": "text", "text": text}], "isError": has_failed}}
-    unknown = {"code": -32601, "message": "There is no such method."}
-    return {"result": {}} if method == "ping" else {"error": unknown}
+    return {"result": {}} if method == "ping" else _error(_NO_METHOD, "There is no such method.")
 
 
 def _described(name: str) -> dict[str, Any]:
@@ -85,8 +102,6 @@ def _described(name: str) -> dict[str, Any]:
 
 
 def _call(name: str, given: dict[str, Any]) -> str:
-    if name not in _TOOLS:
-        raise BakerError("there is no such tool")
     if missing := [key for key in _TOOLS[name][1] if not isinstance(given.get(key), str)]:
         raise BakerError(f"this needs {' and '.join(missing)}, as text")
     api, key = Api.connect(), os.environ["BAKER_TICKET"]

@@ -72,9 +72,11 @@ def _new(api: Api, arguments: Namespace) -> str:
 def _change(api: Api, key: str, arguments: Namespace) -> None:
     command, project = arguments.subcommand, key.rpartition("-")[0]
     text = _text_of(getattr(arguments, "text", ""))
-    if command == "comment" or (command == "unfreeze" and text):
-        _comment(api, key, text, getattr(arguments, "kind", "comment"))
-    if command == "retry":
+    if command == "comment":
+        _comment(api, key, text, arguments.kind)
+    elif command == "unfreeze":
+        api.act(key, "answer", text=text)
+    elif command == "retry":
         api.act(key, "retry")
     elif command == "rework":
         api.act(key, "rework", text=text)
@@ -84,10 +86,9 @@ def _change(api: Api, key: str, arguments: Namespace) -> None:
         api.act(key, "cancel-runs", reason=text)
     elif command == "move":
         api.change("tickets", key, state=arguments.state)
-    elif command in ("freeze", "unfreeze"):
-        reason = {"frozen_reason": text} if command == "freeze" else {}
-        api.change("tickets", key, frozen=command == "freeze", **reason)
-    elif command != "comment":
+    elif command == "freeze":
+        api.change("tickets", key, frozen=True, frozen_reason=text)
+    else:
         if command == "edit":
             fields = _fields(api, project, arguments)
         else:

@@ -53,6 +53,8 @@ class Api:
         # Its name in connections.toml, where a renewed token goes.
         self.name = name
         self.last_change: Resource = {}
+        # Sent with every request.
+        self.headers: dict[str, str] = {}
 
     @classmethod
     def connect(cls) -> "Api":
@@ -113,7 +115,7 @@ class Api:
         for is_last_try in (False, True):
             token = self.connection.get("token", "")
             headers = {"Authorization": f"Bearer {token}", "Content-Type": MEDIA_TYPE}
-            status, answer = exchange(method, address, content, headers)
+            status, answer = exchange(method, address, content, headers | self.headers)
             if status != 401 or is_last_try or not self._renew():
                 break
         if status >= 300:

@@ -40,6 +40,8 @@ class Ticket:
     is_merged: bool = False
     # The base branch's commit that has held its work since then.
     merged_commit: str = ""
+    # "merge" or "squash", while the machine's owner waits for that.
+    merge_asked: str = ""
     frozen_for: str = ""
     frozen_reason: str = ""
     is_parked: bool = False
@@ -185,6 +187,12 @@ class ReviewingRemote(Remote, Protocol):
     def report_change(self, key: str, change: Mapping[str, Any]) -> None: ...
 
     def report_merge(self, key: str, how: str, commit: str) -> None: ...
+
+    def tickets_to_merge(self) -> list[Ticket]:
+        """This conductor's tickets that have `merge_asked`."""
+
+    def report_unmerged(self, key: str, reason: str) -> None:
+        """Ends a request to merge. It is dropped if the ticket has been merged or sent back."""
 
 
 class Executor(Protocol):

@@ -15,7 +15,13 @@ from baker_oven.conductor.dispatch import AGENT_STEP
 from baker_oven.conductor.evidence import verification
 from baker_oven.conductor.jobs import Job
 from baker_oven.conductor.notify import notify, notify_if_stuck
-from baker_oven.conductor.run_report import GRACE_SECONDS, footprint_of, report_on, send_report
+from baker_oven.conductor.run_report import (
+    GRACE_SECONDS,
+    footprint_of,
+    report_on,
+    send_progress,
+    send_report,
+)
 from baker_oven.records import read_record, write_record
 
 log = logging.getLogger(__name__)
@@ -26,6 +32,7 @@ def attend(checkout: Checkout, run: Run, *, runs_commands: bool) -> None:
     job = checkout.job(run.id)
     if run.state in states.LIVE:
         if job.is_running() and not _waits_at_limit(checkout, job):
+            send_progress(checkout, run, job)
             return
         job.stop()
         cause = _end(checkout, run, job)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from baker.api import BakerError
 from baker_oven.background import note_this_process
+from baker_oven.conductor import asked_merges
 from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.checks import advance_check
 from baker_oven.conductor.dispatch import dispatch
@@ -34,6 +35,8 @@ def tick(checkout: Checkout) -> None:
                 reap(checkout, ticket)
     with _apart(checkout.settings.base):
         _follow_base(checkout)
+        if checkout.reviewing_remote:
+            asked_merges.merge_what_is_asked(checkout, checkout.reviewing_remote)
     if _withheld(checkout) != withheld:
         remote.heartbeat(_withheld(checkout))
     for _ in range(remote.capacity()):
@@ -45,9 +48,10 @@ def tick(checkout: Checkout) -> None:
 def settle_runs(checkout: Checkout, *, runs_commands: bool = True) -> set[str]:
     """Returns the tickets whose runs are not finalised yet."""
     runs = checkout.remote.unfinished_runs()
+    owners = {asked_merges.JOB, *(run.id for run in runs)}
     for name in checkout.job_names():
         owner = name.partition(".")[0]
-        if not (owner in (run.id for run in runs) or checkout.ticket_folder(owner).exists()):
+        if not (owner in owners or checkout.ticket_folder(owner).exists()):
             checkout.job(name).discard()
     for run in runs:
         with _apart(run.ticket):
@@ -72,7 +76,8 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
             log.warning("%s", news or "The conductor works again.")
         problem = news
         if has_jobs := bool(checkout.job_names()):
-            has_worked, is_end_told = True, False
+            if checkout.job_names() != [asked_merges.JOB]:
+                has_worked, is_end_told = True, False
         elif why := checkout.night.why_over():
             _tell_of_end(checkout, why, is_told=is_end_told)
             checkout.night.end()

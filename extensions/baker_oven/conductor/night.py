@@ -22,28 +22,26 @@ class Night:
             known.get("began", 0) + _DAY_SECONDS, known.get("ends") or 1e99
         )
         if not (is_recent and known.items() >= budget.items()):
-            write_record(
-                self._file, **budget, began=time.time(), ends=_next(until), tokens=0, run=""
-            )
+            write_record(self._file, **budget, began=time.time(), ends=_next(until), runs={})
 
     def end(self) -> None:
         self._file.unlink(missing_ok=True)
 
     def spend(self, run: str, tokens: int) -> None:
-        """The run may be finalised again, after a kill."""
-        if (known := read_record(self._file)) and known["run"] != run:
-            write_record(self._file, **known | {"tokens": known["tokens"] + tokens, "run": run})
+        """All that the run has used so far."""
+        if (known := read_record(self._file)) and known["runs"].get(run, 0) != tokens:
+            write_record(self._file, **known | {"runs": known["runs"] | {run: tokens}})
 
     def spent(self) -> int:
-        return int(read_record(self._file).get("tokens", 0))
+        return int(sum(read_record(self._file).get("runs", {}).values()))
 
     def why_over(self) -> str:
         """Empty while more runs may start."""
         known = read_record(self._file)
         if known.get("ends") and time.time() >= known["ends"]:
             return f"The night ended at {clock(known['ends'])}."
-        if known.get("max_tokens") and known["tokens"] >= known["max_tokens"]:
-            return f"The night has used {known['tokens']:,} tokens of {known['max_tokens']:,}."
+        if known.get("max_tokens") and self.spent() >= known["max_tokens"]:
+            return f"The night has used {self.spent():,} tokens of {known['max_tokens']:,}."
         return ""
 
 

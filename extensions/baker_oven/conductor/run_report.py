@@ -1,4 +1,4 @@
-"""What the server is told of a run that has ended."""
+"""What the server is told of a run, while it is live and once it has ended."""
 
 import logging
 import time
@@ -16,6 +16,7 @@ from baker_oven.records import read_record, write_record
 # After it has moved its ticket, an agent still says a last word and writes its transcript.
 GRACE_SECONDS = 5
 _OUTPUT_LENGTH, _TRANSCRIPT_LENGTH = 200_000, 700_000
+_PROGRESS_LENGTH = 100_000
 _COUNTS = ("tokens", "turns", "tool_calls")
 _KINDS_OF_TOKEN = ("input_tokens", "cached_tokens", "output_tokens")
 _LARGEST_COUNT = 2**31 - 1
@@ -41,6 +42,26 @@ def report_on(checkout: Checkout, job: Job, after: Job) -> dict[str, Any]:
         report |= {name: min(getattr(footprint, name), _LARGEST_COUNT) for name in _KINDS_OF_TOKEN}
         report["cost"] = footprint.cost
     return report
+
+
+def send_progress(checkout: Checkout, run: Run, job: Job) -> None:
+    """Its latest steps and its effort so far, whenever it has printed more."""
+    record, began = job.folder / "progress.json", time.time()
+    printed = max((path.stat().st_mtime for path in job.folder.glob("*.log")), default=0)
+    last = read_record(record)
+    if (
+        not checkout.reviewing_remote
+        or printed == last.get("printed")
+        or began < last.get("next", 0)
+    ):
+        return
+    report = report_on(checkout, job, checkout.job(f"{run.id}.after"))
+    # Reading a long transcript takes time, so such a one is read less often.
+    write_record(record, printed=printed, next=began + 20 * (time.time() - began))
+    checkout.night.spend(run.id, report["tokens"])
+    report |= {"transcript": report["transcript"][-_PROGRESS_LENGTH:]}
+    del report["error_log"]
+    checkout.remote.update_run(run, **report)
 
 
 def _when_ended(job: Job) -> float:

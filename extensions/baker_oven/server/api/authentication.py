@@ -1,5 +1,6 @@
 """From a bearer token, or a page's session, to an actor. Only digests of tokens are stored."""
 
+import re
 from typing import Any
 
 from django.utils import timezone
@@ -24,6 +25,8 @@ class Authentication(SessionAuthentication):
         actor = _holder(token.strip()) if scheme.lower() == "bearer" else None
         if not actor or (actor.user and not actor.user.is_active):
             raise AuthenticationFailed("This token is unknown, has expired, or ended with its run.")
+        if re.fullmatch("[0-9]{1,18}", named := request.headers.get("Oven-Conductor", "")):
+            actor.as_conductor = int(named)
         return actor, None
 
     def authenticate_header(self, request: Any) -> str:

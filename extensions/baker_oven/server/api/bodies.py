@@ -28,8 +28,20 @@ class Reason(fields.Serializer):
     reason = fields.CharField(allow_blank=True, max_length=2000, default="")
 
 
-class Rework(fields.Serializer):
+class FromVersion(fields.Serializer):
+    version = fields.IntegerField(default=None)
+
+
+class Answer(FromVersion):
+    text = fields.CharField(max_length=BODY_LIMIT, allow_blank=True, default="")
+
+
+class Rework(FromVersion):
     text = fields.CharField(max_length=BODY_LIMIT)
+
+
+class MergeRequest(FromVersion):
+    squash = fields.BooleanField(default=False)
 
 
 class Check(fields.Serializer):

@@ -22,7 +22,7 @@ FILTERS: dict[str, dict[str, str]] = {
             name: name
             for name in ("project", "key", "state", "phase", "ticket_type", "method", "priority")
         },
-        **{name: name for name in ("conductor", "parent", "frozen_for", "verdict")},
+        **{name: name for name in ("conductor", "parent", "frozen_for", "verdict", "merge_asked")},
         "assignee": "assignee__username",
         "label": "labels__name",
         "search": "title__icontains",

@@ -8,6 +8,7 @@ from rest_framework_json_api.relations import ResourceRelatedField
 
 from baker_oven import states
 from baker_oven.server import models
+from baker_oven.server.models.fields import Versioned
 from baker_oven.server.rules.refusals import ForbiddenError
 from baker_oven.server.rules.waiting import is_stale
 
@@ -52,6 +53,10 @@ class Resource(api.ModelSerializer):
     serializer_related_field = InSight
     # Set at creation, and never after.
     fixed: ClassVar[tuple[str, ...]] = ()
+
+    def get_field_names(self, declared: Any, info: Any) -> list[str]:
+        has_version = issubclass(self.Meta.model, Versioned)
+        return [*super().get_field_names(declared, info), *(["version"] if has_version else [])]
 
     def get_validators(self) -> list[Any]:
         """The database guards uniqueness, which no check beforehand could."""
@@ -135,6 +140,7 @@ class ProjectResource(Resource):
             "max_minutes",
             "max_tokens",
             "hold_agent_tickets",
+            "archived",
         )
 
 
@@ -225,6 +231,8 @@ class TicketResource(Resource):
             "merged_how",
             "merged_commit",
             "merged_at",
+            "merge_asked",
+            "merge_note",
         )
         fields = (
             *read_only_fields,
@@ -314,7 +322,15 @@ class CommentResource(Resource):
 class EventResource(Resource):
     class Meta:
         model = models.Event
-        fields = read_only_fields = ("ticket", "actor", "subject", "old", "new", "created")
+        fields = read_only_fields = (
+            "ticket",
+            "actor",
+            "conductor",
+            "subject",
+            "old",
+            "new",
+            "created",
+        )
 
 
 class ClaimResource(api.Serializer):

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core import signing
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 from rest_framework import exceptions, viewsets
 from rest_framework.decorators import action
 from rest_framework.response import Response
@@ -17,6 +18,7 @@ from baker_oven.server.api.protocol import MEDIA_TYPE
 from baker_oven.server.rules import administration, claims, comments, outcomes, runs, tickets
 from baker_oven.server.rules.measurements import measure
 from baker_oven.server.rules.refusals import ForbiddenError
+from baker_oven.server.rules.repeats import once
 from baker_oven.server.rules.waiting import Situation
 
 SIGN_IN_SALT = "oven.sign-in"
@@ -72,8 +74,16 @@ class Resources(viewsets.ModelViewSet):
         return names
 
     def perform_create(self, serializer: Any) -> None:
-        rows = self.get_queryset()
-        serializer.instance = self._fresh(rows, self.add(dict(serializer.validated_data)))
+        rows, given = self.get_queryset(), dict(serializer.validated_data)
+        given.pop("version", None)
+        if key := self.request.headers.get("Idempotency-Key"):
+            made = once(
+                self.request.user, f"{self.basename} {key}", lambda: str(self.add(given).pk)
+            )
+            serializer.instance = get_object_or_404(rows.model, pk=made)
+        else:
+            serializer.instance = self.add(given)
+        serializer.instance = self._fresh(rows, serializer.instance)
 
     def perform_update(self, serializer: Any) -> None:
         changed = self.change(serializer.instance, dict(serializer.validated_data))
@@ -144,8 +154,28 @@ class Tickets(Resources):
     @action(detail=True, methods=["post"])
     def rework(self, request: Any, pk: str) -> Response:
         """Send its work back, with the attribute `text` for the next agent."""
-        text = bodies.read(bodies.Rework, request)["text"]
-        outcomes.rework(request.user, self.get_object(), text)
+        outcomes.rework(request.user, self.get_object(), **bodies.read(bodies.Rework, request))
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"])
+    def answer(self, request: Any, pk: str) -> Response:
+        """Post the attribute `text` as a comment, and unfreeze it."""
+        given = bodies.read(bodies.Answer, request)
+        tickets.answer_ticket(request.user, self.get_object(), **given)
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"])
+    def merge(self, request: Any, pk: str) -> Response:
+        """Ask its conductor to merge it. The body may have the attribute `squash`."""
+        given = bodies.read(bodies.MergeRequest, request)
+        outcomes.ask_merge(request.user, self.get_object(), **given)
+        return self.retrieve(request)
+
+    @action(detail=True, methods=["post"], url_path="not-merged")
+    def not_merged(self, request: Any, pk: str) -> Response:
+        """Report the `reason` why the merge that was asked for did not happen."""
+        reason = bodies.read(bodies.Reason, request)["reason"]
+        outcomes.report_unmerged(request.user, self.get_object(), reason)
         return self.retrieve(request)
 
     @action(detail=True, methods=["post"])

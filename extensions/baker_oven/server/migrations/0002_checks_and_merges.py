@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -31,6 +32,14 @@ class Migration(migrations.Migration):
                 ("is_cut", models.BooleanField(default=False)),
             ],
         ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("result", models.CharField(blank=True, default="", max_length=300)),
+                ("created", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
         migrations.AddField(
             model_name="comment",
             name="ticket_state",
@@ -44,6 +53,17 @@ class Migration(migrations.Migration):
                 ],
                 default="",
                 max_length=20,
+            ),
+        ),
+        migrations.AddField(
+            model_name="comment",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
             ),
         ),
         migrations.AddField(
@@ -62,9 +82,74 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, default="", max_length=64),
         ),
         migrations.AddField(
+            model_name="environment",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="conductor",
+            field=models.CharField(blank=True, default="", max_length=100),
+        ),
+        migrations.AddField(
+            model_name="machine",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="measurement",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="membership",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="archived",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name="project",
             name="hold_agent_tickets",
             field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
         ),
         migrations.AddField(
             model_name="run",
@@ -112,9 +197,46 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="team",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="term",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
             model_name="ticket",
             name="checked_commit",
             field=models.CharField(blank=True, default="", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="merge_asked",
+            field=models.CharField(
+                blank=True,
+                choices=[("merge", "merge"), ("squash", "squash")],
+                default="",
+                max_length=20,
+            ),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="merge_note",
+            field=models.CharField(blank=True, default="", max_length=2000),
         ),
         migrations.AddField(
             model_name="ticket",
@@ -148,6 +270,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="ticket",
+            name="needs_approval",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="ticket",
             name="source",
             field=models.CharField(blank=True, default="", max_length=500),
         ),
@@ -167,6 +294,28 @@ class Migration(migrations.Migration):
                 ],
                 default="",
                 max_length=20,
+            ),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
+            ),
+        ),
+        migrations.AddField(
+            model_name="workspace",
+            name="version",
+            field=models.IntegerField(
+                default=1,
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(2147483647),
+                ],
             ),
         ),
         migrations.AlterField(

@@ -23,6 +23,7 @@ def fill(apps: Any, schema_editor: Any) -> None:
     ):
         if address := _IMPORTED_FROM.search(body):
             rows["Ticket"].filter(pk=key).update(source=address[1])
+    rows["Ticket"].filter(frozen_for="approval").update(needs_approval=True)
     worked = dict(rows["Run"].values_list("pk", "ticket_state"))
     for number, author in list(rows["Comment"].filter(user=None).values_list("pk", "author")):
         if run := _BY_AGENT.search(author):

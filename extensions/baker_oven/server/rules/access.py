@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from baker_oven.server import models
 from baker_oven.server.models import ADMIN, GUEST, Machine, Membership, Project, Run
@@ -45,6 +45,8 @@ class Actor:
         self.user = user
         self.machine = machine
         self.run = run
+        # The id of the conductor that it says it works as.
+        self.as_conductor: int | None = None
 
     def __str__(self) -> str:
         if self.run:
@@ -56,6 +58,14 @@ class Actor:
     @property
     def is_person(self) -> bool:
         return not (self.machine or self.run)
+
+    @cached_property
+    def conductor_name(self) -> str:
+        """Empty unless it works as one of its own conductors."""
+        if not (self.as_conductor and self.user):
+            return ""
+        own = models.Conductor.objects.filter(pk=self.as_conductor, machine__owner=self.user)
+        return str(own.values_list("name", flat=True).first() or "")
 
     @cached_property
     def ranks(self) -> dict[int, str]:
@@ -81,6 +91,8 @@ class Actor:
         rows = model.objects.all()
         if model is models.Comment:
             rows = rows.filter(self._readable_comments())
+        if model is models.Term:
+            rows = rows.filter(self._readable_terms())
         if model in _PROJECT_OF:
             return rows.filter(**{f"{_PROJECT_OF[model]}__in": list(self.projects)})
         if model in _WORKSPACE_OF:
@@ -107,6 +119,14 @@ class Actor:
     def require_operator(self, machine: Machine, project: str) -> None:
         if not self.operates(machine) or self.projects.get(project, GUEST) == GUEST:
             raise ForbiddenError("Only this machine, or its owner as a contributor, may do that.")
+
+    def _readable_terms(self) -> Q:
+        """A label can tell of a project that is out of sight."""
+        uses = models.Ticket.labels.through.objects.filter(
+            term=OuterRef("pk"), ticket__project__in=list(self.projects)
+        )
+        administered = [workspace for workspace, rank in self.ranks.items() if rank == ADMIN]
+        return ~Q(vocabulary="label") | Q(workspace__in=administered) | Exists(uses)
 
     def _readable_comments(self) -> Q:
         if not self.is_person:

@@ -1,5 +1,6 @@
 """Workspaces, teams, projects, machines and the like: records, and who may edit them."""
 
+from copy import copy
 from typing import Any
 
 from django.db import transaction
@@ -11,6 +12,8 @@ from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.measurements import FIRST_MEASUREMENTS, check_measurement
 from baker_oven.server.rules.moves import take_waiting_tickets
 from baker_oven.server.rules.refusals import ConflictError, ForbiddenError, RefusedError
+from baker_oven.server.rules.repeats import require_version
+from baker_oven.server.rules.settings import apply_to_waiting
 
 _FIRST_TERMS = {
     "type": ("feature", "bug", "chore", "epic", "deployment", "verification"),
@@ -24,6 +27,8 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     if not is_new:
         # Only the named fields may change, whatever another request has saved since.
         record = type(record).objects.select_for_update(no_key=True).get(pk=record.pk)
+    old, given = copy(record), dict(given)
+    version = given.pop("version", None)
     is_copy = "instance" in given and _is_copy(record, given)
     sets = {name: value for name, value in given.items() if name in ("members", "teams")}
     for name in given.keys() - sets.keys():
@@ -31,6 +36,9 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     if is_new and isinstance(record, models.Machine):
         record.owner = actor.user
     _require_right(actor, record, given)
+    if not (is_new or isinstance(record, models.Conductor)):
+        require_version(record, version)
+        record.version += _differs(old, given)
     if isinstance(record, models.Conductor):
         if is_copy:
             raise ConflictError(f"Another host works as the conductor {record.name}.")
@@ -47,6 +55,8 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     elif is_new and isinstance(record, models.Project):
         for fields in FIRST_MEASUREMENTS:
             record.measurements.create(**fields)
+    elif isinstance(record, models.Project):
+        apply_to_waiting(old, record)
     elif isinstance(record, Membership):
         _require_an_admin(record.workspace_id)
     elif isinstance(record, models.Conductor) and (is_new or "served_states" in given):
@@ -68,6 +78,13 @@ def furnish(workspace: Workspace) -> None:
     for vocabulary, names in _FIRST_TERMS.items():
         for name in names:
             workspace.terms.get_or_create(vocabulary=vocabulary, name=name)
+
+
+def _differs(record: Any, given: dict[str, Any]) -> bool:
+    def is_same(present: Any, new: Any) -> bool:
+        return bool(set(present.all()) == set(new) if hasattr(present, "all") else present == new)
+
+    return not all(is_same(getattr(record, name), new) for name, new in given.items())
 
 
 def _is_copy(conductor: models.Conductor, given: dict[str, Any]) -> bool:

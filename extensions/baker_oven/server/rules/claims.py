@@ -21,6 +21,7 @@ def claim(
 ) -> tuple[Run, str] | str:
     """The run and its token, or why there is none."""
     actor.require_operator(conductor.machine, conductor.project_id)
+    actor.conductor_name = conductor.name
     expire_unstarted()
     token = RUN_TOKEN_PREFIX + secrets.token_urlsafe(32)
     with transaction.atomic():
@@ -96,6 +97,7 @@ def _queues(conductor: Conductor, now: datetime) -> tuple[QuerySet, QuerySet]:
     ready = (
         Ticket.objects.filter(project=conductor.project_id, phase="open", frozen_for="")
         .filter(Q(parked_until=None) | Q(parked_until__lte=now))
+        .filter(project__archived=False)
         .exclude(verdict=states.DUE)
         .exclude(Exists(blockers.filter(_unsettled("to_ticket__"))))
         .exclude(Exists(children), ticket_type="epic")

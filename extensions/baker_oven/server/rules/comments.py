@@ -15,6 +15,7 @@ from baker_oven.server.rules.refusals import (
     RefusedError,
     require_transition,
 )
+from baker_oven.server.rules.repeats import require_version
 
 
 @transaction.atomic
@@ -51,6 +52,7 @@ def change_comment(actor: Actor, comment: Comment, given: dict[str, Any]) -> Com
     ticket = lock_ticket(actor, comment.ticket_id)
     actor.require_contributor(ticket.project_id)
     comment.refresh_from_db()
+    require_version(comment, given.get("version"))
     state = given.get("review_state", comment.review_state)
     is_deciding = state != comment.review_state and state in states.REVIEW["submitted"]
     # With no assignee, somebody must still be able to decide.
@@ -68,5 +70,6 @@ def change_comment(actor: Actor, comment: Comment, given: dict[str, Any]) -> Com
     if given.get("body", comment.body) != comment.body and comment.review_state != "draft":
         record(actor, ticket, f"comment {comment.pk}", comment.body[:500], given["body"][:500])
     comment.body, comment.review_state = given.get("body", comment.body), state
+    comment.version += 1
     comment.save()
     return comment

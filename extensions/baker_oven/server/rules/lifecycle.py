@@ -26,9 +26,13 @@ def lock_ticket(actor: Actor, key: str) -> Ticket:
 
 
 def record(actor: Actor, ticket: Ticket, subject: str, old: Any, new: Any) -> None:
+    # Runs and comments come and go without making a person's view of the ticket stale.
+    if not subject.startswith(("run ", "review ", "comment ")):
+        ticket.version += 1
     Event.objects.create(
         ticket=ticket,
         actor=str(actor),
+        conductor=actor.conductor_name,
         subject=subject,
         old="" if old is None else str(old),
         new="" if new is None else str(new),
@@ -71,7 +75,22 @@ def unfreeze(actor: Actor, ticket: Ticket) -> None:
     record(actor, ticket, "frozen", ticket.frozen_reason, None)
     if ticket.frozen_for == "cap":
         ticket.counted_after = last_run_id(ticket)
+    elif ticket.frozen_for == "approval":
+        ticket.needs_approval = False
     ticket.frozen_for = ticket.frozen_reason = ""
+    if ticket.needs_approval:
+        require_approval(ticket)
+
+
+def require_approval(ticket: Ticket) -> None:
+    """A question or a hold keeps its place, and the approval is asked for after it."""
+    ticket.needs_approval = True
+    if not ticket.frozen:
+        freeze(THE_OVEN, ticket, "approval", approval_reason(ticket.state))
+
+
+def approval_reason(state: str) -> str:
+    return f"A person must approve {state}."
 
 
 def give_up(actor: Actor, ticket: Ticket, run: Run, reason: str) -> None:
@@ -82,13 +101,19 @@ def give_up(actor: Actor, ticket: Ticket, run: Run, reason: str) -> None:
 
 
 def freeze_if_capped(ticket: Ticket) -> None:
-    """Between runs. A usage limit is not the ticket's fault, so that run is not counted."""
+    """Between runs."""
     if (
         ticket.phase != "open"
         or ticket.frozen
         or ticket.runs.filter(state__in=states.LIVE).exists()
     ):
         return
+    if reason := cap_reached(ticket):
+        freeze(THE_OVEN, ticket, "cap", reason)
+
+
+def cap_reached(ticket: Ticket) -> str:
+    """Which one, in words. A usage limit is not the ticket's fault, so that run is not counted."""
     runs = ticket.runs.filter(pk__gt=ticket.counted_after).exclude(state="expired")
     used = runs.aggregate(
         count=Count("pk", filter=Q(hit_limit=False)), time=Sum("seconds"), spent=Sum("tokens")
@@ -100,10 +125,8 @@ def freeze_if_capped(ticket: Ticket) -> None:
         ("tokens", used["spent"] or 0, project.max_tokens),
     ):
         if amount >= cap:
-            freeze(
-                THE_OVEN, ticket, "cap", f"It has used {amount:,} {unit}, and the cap is {cap:,}."
-            )
-            return
+            return f"It has used {amount:,} {unit}, and the cap is {cap:,}."
+    return ""
 
 
 def last_run_id(ticket: Ticket) -> int:

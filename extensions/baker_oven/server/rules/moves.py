@@ -36,7 +36,7 @@ def send_back(actor: Actor, ticket: Ticket, cause: str) -> None:
 
 def gate(ticket: Ticket) -> None:
     if ticket.state in ticket.project.approve_before:
-        lifecycle.freeze(THE_OVEN, ticket, "approval", f"A person must approve {ticket.state}.")
+        lifecycle.require_approval(ticket)
 
 
 def open_children(ticket: Ticket) -> list[str]:
@@ -81,5 +81,6 @@ def _enter(actor: Actor, ticket: Ticket, state: str) -> None:
     ticket.state, ticket.parked_until = state, None
     ticket.phase = "open" if state in states.OPEN else "closed"
     ticket.moves += 1
+    ticket.needs_approval, ticket.merge_asked, ticket.merge_note = False, "", ""
     if ticket.frozen and (ticket.phase == "closed" or ticket.frozen_for == "approval"):
         lifecycle.unfreeze(actor, ticket)

@@ -12,7 +12,8 @@ from baker_oven.server.rules import lifecycle
 from baker_oven.server.rules.access import THE_OVEN, Actor
 from baker_oven.server.rules.lifecycle import lock_ticket, record
 from baker_oven.server.rules.moves import send_back
-from baker_oven.server.rules.refusals import ConflictError
+from baker_oven.server.rules.refusals import ConflictError, ForbiddenError
+from baker_oven.server.rules.repeats import require_version
 
 
 @transaction.atomic
@@ -27,7 +28,12 @@ def report_check(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
     record(actor, ticket, "verdict", None, verdict)
     ticket.verdict, ticket.checked_commit = verdict, given["commit"]
     if evidence := given["evidence"]:
-        ticket.comments.create(author=str(actor), kind="verification", body=redact(evidence))
+        author = (
+            f"conductor {actor.conductor_name}"
+            if actor.is_person and actor.conductor_name
+            else str(actor)
+        )
+        ticket.comments.create(author=author, kind="verification", body=redact(evidence))
     if verdict in states.FAULTS:
         send_back(THE_OVEN, ticket, f"its check found: {verdict}")
     lifecycle.save(ticket)
@@ -50,7 +56,7 @@ def report_merge(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
         return
     record(actor, ticket, "merged", None, f"{given['how']} {given['commit'][:12]}")
     ticket.merged_how, ticket.merged_commit = given["how"], given["commit"]
-    ticket.merged_at = timezone.now()
+    ticket.merged_at, ticket.merge_asked, ticket.merge_note = timezone.now(), "", ""
     if ticket.verdict == states.DUE:
         ticket.verdict = ""
     # `updated` stays, since reports take it for the time at which a ticket finished.
@@ -58,10 +64,11 @@ def report_merge(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
 
 
 @transaction.atomic
-def rework(actor: Actor, ticket: Ticket, text: str) -> None:
+def rework(actor: Actor, ticket: Ticket, text: str, version: int | None = None) -> None:
     """A person sends work back, with what the next agent must do."""
     actor.require_contributor(ticket.project_id)
     ticket = lock_ticket(actor, ticket.pk)
+    require_version(ticket, version)
     if ticket.merged:
         raise ConflictError(f"{ticket.pk} is merged already. File a new ticket.")
     if ticket.state not in ("working", "review", "done"):
@@ -77,6 +84,37 @@ def rework(actor: Actor, ticket: Ticket, text: str) -> None:
     # The person wants more work, whatever the ticket has used.
     ticket.counted_after = ticket.retried_after = lifecycle.last_run_id(ticket)
     lifecycle.save(ticket)
+
+
+@transaction.atomic
+def ask_merge(actor: Actor, ticket: Ticket, *, squash: bool, version: int | None = None) -> None:
+    """Its conductor will run `baker oven merge` in the owner's checkout."""
+    actor.require_contributor(ticket.project_id)
+    ticket = lock_ticket(actor, ticket.pk)
+    if not may_ask_merge(actor, ticket):
+        raise ForbiddenError("Only the owner of the machine that has its branch may merge it.")
+    require_version(ticket, version)
+    if ticket.state != "done" or ticket.merged or not ticket.is_settled:
+        raise ConflictError(f"{ticket.pk} is not finished, or is merged already.")
+    if not ticket.conductor.checks:
+        raise ConflictError(f"The conductor {ticket.conductor.name} cannot merge. Upgrade it.")
+    ticket.merge_asked, ticket.merge_note = "squash" if squash else "merge", ""
+    record(actor, ticket, "merge asked", None, ticket.merge_asked)
+    ticket.save()
+
+
+def may_ask_merge(actor: Actor, ticket: Ticket) -> bool:
+    return bool(actor.is_person and ticket.conductor and actor.operates(ticket.conductor.machine))
+
+
+@transaction.atomic
+def report_unmerged(actor: Actor, ticket: Ticket, reason: str) -> None:
+    """The merge that was asked for has ended without merging it."""
+    ticket = _lock_for_report(actor, ticket)
+    if ticket.merge_asked:
+        ticket.merge_asked, ticket.merge_note = "", redact(reason)[:2000]
+        record(actor, ticket, "not merged", None, ticket.merge_note)
+        ticket.save()
 
 
 def _lock_for_report(actor: Actor, ticket: Ticket) -> Ticket:

@@ -23,6 +23,7 @@ def change_run(actor: Actor, run: Run, given: dict[str, Any]) -> Run:
     is_cancelling = given.get("state") == "cancelled" and given.keys() <= {"state", "error_log"}
     if not is_cancelling or (actor.machine and actor.operates(run.machine)):
         actor.require_operator(run.machine, ticket.project_id)
+        actor.as_conductor = run.conductor_id
     elif not (actor.run and actor.run.pk == run.pk):
         actor.require_contributor(ticket.project_id)
     if is_cancelling and actor.run:
@@ -50,5 +51,7 @@ def change_run(actor: Actor, run: Run, given: dict[str, Any]) -> Run:
         run.pending = None
         lifecycle.record(actor, ticket, f"run {run.pk}", None, f"finalised as {run.state}")
     run.save()
-    lifecycle.save(ticket)
+    # A live run's steps change nothing about its ticket.
+    if run.state not in states.LIVE or "state" in given:
+        lifecycle.save(ticket)
     return run

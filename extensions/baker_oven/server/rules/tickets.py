@@ -11,6 +11,7 @@ from baker_oven import states
 from baker_oven.server.models import Conductor, Project, Term, Ticket
 from baker_oven.server.rules import lifecycle, moves
 from baker_oven.server.rules.access import THE_OVEN, Actor
+from baker_oven.server.rules.comments import create_comment
 from baker_oven.server.rules.fields import check_fields
 from baker_oven.server.rules.lifecycle import lock_ticket, record
 from baker_oven.server.rules.refusals import (
@@ -18,6 +19,7 @@ from baker_oven.server.rules.refusals import (
     ForbiddenError,
     RefusedError,
 )
+from baker_oven.server.rules.repeats import require_version
 
 _PLAIN = ("title", "body", "ticket_type", "method", "priority", "assignee", "parent", "source")
 _SETS = ("labels", "reviewers", "blockers", "environments")
@@ -47,6 +49,8 @@ def create_ticket(actor: Actor, given: dict[str, Any]) -> Ticket:
         given = _as_child(actor, given)
     else:
         actor.require_contributor(project.pk)
+    if project.archived:
+        raise ConflictError(f"{project.pk} is archived, so it takes no new tickets.")
     project.last_number += 1
     project.save(update_fields=["last_number"])
     key = f"{project.pk}-{project.last_number}"
@@ -67,7 +71,8 @@ def change_ticket(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> Ticket
     if given.keys() & {"parent", "blockers"}:
         # Two requests could each add one half of a cycle.
         _lock_project(ticket.project_id)
-    ticket = lock_ticket(actor, ticket.pk)
+    ticket, given = lock_ticket(actor, ticket.pk), dict(given)
+    version = given.pop("version", None)
     if actor.run and _is_own(actor, ticket):
         allowed = given.keys() <= {"state", *_FREEZING} and given.get("frozen", True)
     elif actor.machine and _is_own(actor, ticket):
@@ -79,7 +84,21 @@ def change_ticket(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> Ticket
         raise ForbiddenError(
             "An agent may only move and freeze its ticket, and a machine freeze it."
         )
+    require_version(ticket, version)
     _change(actor, ticket, given)
+    return lifecycle.save(ticket)
+
+
+@transaction.atomic
+def answer_ticket(actor: Actor, ticket: Ticket, text: str, version: int | None) -> Ticket:
+    """Comment and unfreeze, both or neither."""
+    actor.require_contributor(ticket.project_id)
+    ticket = lock_ticket(actor, ticket.pk)
+    require_version(ticket, version)
+    if text:
+        create_comment(actor, {"ticket": ticket, "body": text})
+    if ticket.frozen:
+        lifecycle.unfreeze(actor, ticket)
     return lifecycle.save(ticket)
 
 
@@ -171,6 +190,12 @@ def _as_child(actor: Actor, given: dict[str, Any]) -> dict[str, Any]:
         raise ForbiddenError(
             "An agent may file only children of its own ticket, and not assign them."
         )
+    # Either would let it choose what a person chose for its own ticket.
+    own_labels = set(parent.labels.values_list("name", flat=True))
+    if any(name.startswith("agent:") for name in set(given.get("labels", ())) - own_labels):
+        raise ForbiddenError("An agent may pass on only the `agent:` labels of its own ticket.")
+    if given.get("method") == states.QUICK and parent.method != states.QUICK:
+        raise ForbiddenError("Only a person, or a quick ticket's agent, may file a quick ticket.")
     # Without both limits, agents could multiply their own work past every cap.
     if (parent.parent and parent.parent.parent_id) or parent.children.count() >= CHILD_LIMIT:
         raise ConflictError(f"An agent may file {CHILD_LIMIT} children, two levels deep.")

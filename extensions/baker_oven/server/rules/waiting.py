@@ -51,6 +51,8 @@ class Situation:
                 return [_reason("starting", f"Run {run.pk} is about to start.")]
             return []
         reasons = self._check_due(ticket)
+        if ticket.project.archived:
+            reasons.append(_reason("archived", "Its project is archived."))
         if ticket.frozen:
             reasons.append(_reason("frozen", f"Frozen: {ticket.frozen_reason}"))
         if blockers := sorted(b.pk for b in ticket.blockers.all() if not b.is_settled):

@@ -1,155 +1,27 @@
-"""What the control plane stores. The rules for changing it are in rules/."""
+"""Tickets, and all that happens to them."""
 
-from collections.abc import Iterable
-
-from django.conf import settings
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 from baker_oven import states
+from baker_oven.server.models.fields import (
+    USER,
+    Versioned,
+    choice,
+    link,
+    number,
+    owner,
+    text,
+    unique,
+)
+from baker_oven.server.models.projects import Conductor, Environment, Machine, Project, Term
 
-USER = settings.AUTH_USER_MODEL
-ADMIN, CONTRIBUTOR, GUEST = RANKS = ("admin", "contributor", "guest")
 COMMENT_KINDS = ("comment", "plan", "handoff", "summary", "review", "question", "verification")
 BODY_LIMIT = 100_000
 
 
-def choice(values: Iterable[str], default: str | None = None) -> models.CharField:
-    options = [(value, value) for value in values if value]
-    extra = {} if default is None else {"default": default, "blank": not default}
-    return models.CharField(max_length=20, choices=options, **extra)
-
-
-def number(default: int, least: int = 0, most: int = 2**31 - 1) -> models.IntegerField:
-    limits = [MinValueValidator(least), MaxValueValidator(most)]
-    return models.IntegerField(default=default, validators=limits)
-
-
-def text(length: int) -> models.CharField:
-    return models.CharField(max_length=length, blank=True, default="")
-
-
-def owner(model: object, name: str) -> models.ForeignKey:
-    return models.ForeignKey(model, models.CASCADE, related_name=name)
-
-
-def link(model: object, name: str = "+") -> models.ForeignKey:
-    return models.ForeignKey(model, models.SET_NULL, null=True, blank=True, related_name=name)
-
-
-def unique(*fields: str) -> list[models.UniqueConstraint]:
-    return [models.UniqueConstraint(fields=fields, name="%(class)s_is_unique")]
-
-
-class Setting(models.Model):
-    """What every server process must agree on."""
-
-    name = models.CharField(max_length=40, primary_key=True)
-    value = models.TextField()
-
-
-class LocalKey(models.Model):
-    """The sign-in of the person whose machine runs the server."""
-
-    digest = models.CharField(max_length=64, unique=True)
-    user = owner(USER, "+")
-
-
-class Workspace(models.Model):
-    name = models.CharField(max_length=100, unique=True)
-
-
-class Membership(models.Model):
-    workspace = owner(Workspace, "memberships")
-    user = owner(USER, "memberships")
-    rank = choice(RANKS, CONTRIBUTOR)
-
-    class Meta:
-        constraints = unique("workspace", "user")
-
-
-class Team(models.Model):
-    workspace = owner(Workspace, "teams")
-    name = models.CharField(max_length=100)
-    members = models.ManyToManyField(USER, blank=True, related_name="teams")
-
-    class Meta:
-        constraints = unique("workspace", "name")
-
-
-class Term(models.Model):
-    workspace = owner(Workspace, "terms")
-    vocabulary = choice(("type", "method", "label"))
-    name = models.CharField(max_length=60, validators=[RegexValidator(r"\A\w[\w .:@+/-]*\Z")])
-
-    class Meta:
-        constraints = unique("workspace", "vocabulary", "name")
-
-
-class Project(models.Model):
-    key = models.CharField(
-        max_length=10,
-        primary_key=True,
-        validators=[RegexValidator(r"\A[A-Z0-9]{2,10}\Z", "Use 2 to 10 capitals or digits.")],
-    )
-    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="projects")
-    name = models.CharField(max_length=100)
-    repository = text(300)
-    teams = models.ManyToManyField(Team, blank=True, related_name="projects")
-    approve_before = models.JSONField(default=list, blank=True)
-    # For each ticket. They are finite, because a loop of working and review never fails.
-    max_runs = number(20, 1)
-    max_minutes = number(480, 1)
-    max_tokens = number(20_000_000, 1)
-    hold_agent_tickets = models.BooleanField(default=False)
-    last_number = number(0)
-
-
-class Environment(models.Model):
-    project = owner(Project, "environments")
-    name = models.CharField(max_length=100)
-    url = models.URLField(blank=True)
-    tier = choice(("development", "staging", "production"), "staging")
-    branch = text(200)
-
-    class Meta:
-        constraints = unique("project", "name")
-
-
-class Machine(models.Model):
-    owner = models.ForeignKey(USER, models.PROTECT, related_name="machines")
-    name = models.CharField(max_length=100)
-    max_parallel = number(1, 0, 1000)
-    assignable_by = choice(("owner", "contributors"), "owner")
-    client_id = models.CharField(max_length=100, null=True, unique=True)
-
-    class Meta:
-        constraints = unique("owner", "name")
-
-
-class Conductor(models.Model):
-    project = owner(Project, "conductors")
-    machine = models.ForeignKey(Machine, models.PROTECT, related_name="conductors")
-    # One for each checkout.
-    name = models.CharField(max_length=100)
-    active = models.BooleanField(default=True)
-    # Empty for all.
-    served_states = models.JSONField(default=list, blank=True)
-    last_seen = models.DateTimeField(default=timezone.now)
-    # Why it takes no work just now, in its own words.
-    withheld = text(500)
-    # Whether it checks branches. Only then do its tickets wait for a verdict.
-    checks = models.BooleanField(default=False)
-    # Its own random name, and the count of its heartbeats. A copy of it soon counts behind.
-    instance = text(64)
-    beat = models.BigIntegerField(default=0)
-
-    class Meta:
-        constraints = unique("project", "machine", "name")
-
-
-class Ticket(models.Model):
+class Ticket(Versioned):
     key = models.CharField(max_length=24, primary_key=True)
     project = models.ForeignKey(Project, models.PROTECT, related_name="tickets")
     number = models.IntegerField()
@@ -174,6 +46,8 @@ class Ticket(models.Model):
     # Empty unless it is frozen.
     frozen_for = choice(("question", "approval", "cap", "hold", "gave-up"), "")
     frozen_reason = text(2000)
+    # It is frozen for approval, or will be once nothing else freezes it.
+    needs_approval = models.BooleanField(default=False)
     parked_until = models.DateTimeField(null=True)
     # Runs up to these ids no longer count toward parking, and toward the caps.
     retried_after = models.BigIntegerField(default=0)
@@ -188,6 +62,9 @@ class Ticket(models.Model):
     merged_how = choice(states.MERGES, "")
     merged_commit = text(64)
     merged_at = models.DateTimeField(null=True)
+    # What its machine's owner has asked its conductor for, and why the last such merge failed.
+    merge_asked = choice(("merge", "squash"), "")
+    merge_note = text(2000)
     created = models.DateTimeField(default=timezone.now, db_index=True)
     updated = models.DateTimeField(default=timezone.now)
 
@@ -281,7 +158,7 @@ class Transcript(models.Model):
     text = models.TextField(blank=True)
 
 
-class Comment(models.Model):
+class Comment(Versioned):
     ticket = owner(Ticket, "comments")
     # A name, which outlives the account.
     author = models.CharField(max_length=300)
@@ -303,16 +180,9 @@ class Event(models.Model):
 
     ticket = owner(Ticket, "events")
     actor = models.CharField(max_length=300)
+    # Its name, if the actor was at work as a conductor.
+    conductor = text(100)
     subject = models.CharField(max_length=60)
     old = models.TextField(blank=True)
     new = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
-
-
-class Measurement(models.Model):
-    project = owner(Project, "measurements")
-    name = models.CharField(max_length=100)
-    subject = choice(("tickets", "runs"))
-    function = choice(("count", "sum", "average"), "count")
-    field = choice(("priority", "tokens", "seconds", "turns", "tool_calls"), "")
-    group_by = choice(("state", "ticket_type", "priority", "agent", "model", "day"), "")

@@ -1,0 +1,58 @@
+"""What the control plane stores. The rules for changing it are in rules/."""
+
+from baker_oven.server.models.people import (
+    ADMIN,
+    CONTRIBUTOR,
+    GUEST,
+    RANKS,
+    LocalKey,
+    Membership,
+    Team,
+    Workspace,
+)
+from baker_oven.server.models.projects import (
+    Conductor,
+    Environment,
+    Machine,
+    Measurement,
+    Project,
+    Term,
+)
+from baker_oven.server.models.server import Setting, Submission
+from baker_oven.server.models.tickets import (
+    BODY_LIMIT,
+    COMMENT_KINDS,
+    Change,
+    Comment,
+    Event,
+    Run,
+    Ticket,
+    Transcript,
+)
+
+__all__ = [
+    "ADMIN",
+    "BODY_LIMIT",
+    "COMMENT_KINDS",
+    "CONTRIBUTOR",
+    "GUEST",
+    "RANKS",
+    "Change",
+    "Comment",
+    "Conductor",
+    "Environment",
+    "Event",
+    "LocalKey",
+    "Machine",
+    "Measurement",
+    "Membership",
+    "Project",
+    "Run",
+    "Setting",
+    "Submission",
+    "Team",
+    "Term",
+    "Ticket",
+    "Transcript",
+    "Workspace",
+]
