@@ -6,7 +6,7 @@ import json
 import tarfile
 import threading
 import zipfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import distribution
@@ -28,6 +28,10 @@ def main():
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def handle(self):
+        with suppress(ConnectionError):  # uv hangs up once it has a wheel's metadata.
+            super().handle()
+
     def log_message(self, *_):
         pass
 

@@ -226,12 +226,33 @@ def test_a_projects_own_settings_do_not_widen_the_sandbox(name, oven, clients, m
     assert "node-dependency:" in model.requests[0].text
 
 
+def test_gemini_works_a_ticket_in_the_sandbox_that_the_oven_gives_it(oven, clients, model):
+    settings = oven.home / ".gemini/settings.json"
+    before = settings.read_text()
+    file_ticket(oven, "gemini")
+
+    seen = run_agent(
+        oven,
+        model,
+        *runs(clients["gemini"], NODE.add_package, NODE.test, NODE.lint, f"rm {settings}"),
+        *runs(clients["gemini"], "git commit --all -m Shout", f"baker ticket move {KEY} done"),
+    )
+
+    assert NODE.test_passed in seen and CLEAN in seen
+    assert settings.read_text() == before
+    done = tick_until(oven, lambda t: t["verdict"] == "passed")
+    assert done["runs"][0]["tokens"] == model.usage.tokens
+    assert '"shout"' in oven.run("git", "show", f"{done['branch']}:package.json")
+
+
 def test_with_no_sandbox_claude_runs_the_projects_commands_and_no_others(oven, clients, model):
     write(oven.root / "bin/bwrap", "#!/bin/sh\necho no namespaces >&2; exit 1\n")
     (oven.root / "bin/bwrap").chmod(0o755)
     with (oven.project / "baker.toml").open("a") as config:
         config.write('\n[permissions]\nallow = ["node"]\n')
     oven.run("baker", "sync", "-y", "--trust")
+    (oven.home / ".baker/machine.toml").unlink()
+    oven.run("baker", "oven", "init", "-y")
     commit(oven)
     assert "bubblewrap fails here (no namespaces)" in oven.run("baker", "oven", "check")
     file_ticket(oven, "claude")
@@ -241,7 +262,8 @@ def test_with_no_sandbox_claude_runs_the_projects_commands_and_no_others(oven, c
 
     assert NODE.test_passed in seen and CLEAN in seen
     error = tick_until(oven, lambda t: t["runs"][0]["finalised"])["runs"][0]["error_log"]
-    assert [command for command in commands if command in error] == ["node greet.js"]
+    (denied,) = (line for line in error.splitlines() if line.startswith("Denied: "))
+    assert "node greet.js" in denied
 
 
 @pytest.mark.parametrize("stack", [UV], ids=["uv"])

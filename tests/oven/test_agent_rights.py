@@ -156,9 +156,10 @@ def test_grok_gets_a_profile_of_its_own_beside_the_users(bakery):
     assert names == ["caches", ".m2", "objects", "refs", "logs", "worktrees"]
 
 
+@pytest.mark.parametrize("name", ["gemini", "grok"])
 @pytest.mark.parametrize("top", ["", "[sandbox]\nenabled = true\n"])
-def test_grok_is_not_started_where_it_would_have_no_sandbox(bakery, top):
-    set_agent(bakery, "grok", top)
+def test_an_agent_is_not_started_where_it_would_have_no_sandbox(bakery, name, top):
+    set_agent(bakery, name, top)
     key = bakery.file()
 
     assert "does not say `unsandboxed = true`" in bakery.oven("once")
@@ -211,6 +212,19 @@ def test_init_proposes_what_a_projects_commands_need(local, home):
     assert machine["sandbox"] == {"enabled": True, "network": True}
     assert {"npm install", "npm test", "npm run lint", "git restore"} <= set(machine["allow"])
     assert local.toml("baker.toml")["oven"]["hold_agent_tickets"] is True
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about bubblewrap")
+@pytest.mark.parametrize(("bwrap", "fallback"), [("exit 0", ["gemini"]), ("exit 1", [])])
+def test_init_falls_back_only_on_agents_whose_sandbox_starts(local, home, bwrap, fallback):
+    for name in ("codex", "gemini", "opencode"):
+        stand_in(home / "bin", name, "")
+
+    local.baker("oven", "init", "-y", env=sandbox_programs(home / "bin", bwrap))
+
+    machine = tomllib.loads((home / ".baker/machine.toml").read_text())
+    assert (machine["default_agent"], machine["fallback"]) == ("codex", fallback)
+    assert not any(agent.get("unsandboxed") for agent in machine["agents"].values())
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

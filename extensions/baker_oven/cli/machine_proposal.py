@@ -9,8 +9,9 @@ import tomlkit
 
 from baker.api.commands import Commands
 from baker.api.settings import read_versioned_toml, toml_string
-from baker_oven.addons.harnesses import HARNESSES
+from baker_oven.addons.harnesses import HARNESSES, Harness
 from baker_oven.addons.harnesses.claude_settings import covers
+from baker_oven.conductor.contract import Profile, Sandbox
 from baker_oven.conductor.machine import FORMAT, machine_file, read_machine
 
 _GIT = ("git status", "git diff", "git log", "git show", "git restore")
@@ -42,8 +43,8 @@ def needed_commands(commands: Commands, verify: str) -> list[str]:
 
 def whole_file(needed: Sequence[str]) -> Proposal:
     installed = [harness for harness in HARNESSES if shutil.which(harness.name)]
-    ready = [harness.name for harness in installed if harness.has_sandbox] or [HARNESSES[0].name]
-    unsandboxed = [harness.name for harness in installed if not harness.has_sandbox]
+    unsandboxed = [harness.name for harness in installed if _has_obstacle(harness)]
+    ready = [h.name for h in installed if h.name not in unsandboxed] or [HARNESSES[0].name]
     obeying = " and ".join(harness.name for harness in HARNESSES if harness.obeys_allow)
     lines = [
         f"format = {FORMAT}",
@@ -78,6 +79,12 @@ def additions(needed: Sequence[str]) -> Proposal | None:
         shown.append(_SANDBOX)
     newline = "\r\n" if "\r\n" in table.text else "\n"
     return Proposal("\n".join(shown), text.replace("\n", newline).encode()) if shown else None
+
+
+def _has_obstacle(harness: type[Harness]) -> bool:
+    """Even with the sandbox that is proposed."""
+    profile = Profile(harness.name, harness.name, sandbox=Sandbox(network=True))
+    return bool(harness(profile).obstacle())
 
 
 def _to_allow(needed: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -226,15 +227,55 @@ class Codex(Harness):
         return super()._examine_rights(worktree, commands)
 
 
-class Gemini(Harness):
+class Enclosed(Harness):
+    """One whose whole process is in the sandbox. It commits and reaches its ticket from there."""
+
+    has_sandbox = True
+
+    def _why_no_sandbox(self) -> str | None:
+        if not self.profile.sandbox:
+            return _SWITCHED_OFF
+        if not self.profile.sandbox.network:
+            return "in a sandbox with no network it could not reach its ticket"
+        return sandboxes.why_unavailable()
+
+    def _writable(self, worktree: Path) -> list[str]:
+        """Besides the worktree. There are none for one that is started without a sandbox."""
+        if self.profile.unsandboxed or not self.profile.sandbox:
+            return []
+        return [*self.profile.sandbox.writable, *sandboxes.folders_for_commits(worktree)]
+
+
+class Gemini(Enclosed):
+    """The oven puts it in bubblewrap, since none of its own sandboxes lets it do a ticket.
+
+    Its container has neither the project's tools nor baker. Its sandbox for single tools has no
+    flag, and no writable cache. Its sandbox for macOS closes the folder of its transcripts.
+    """
+
     name = "gemini"
     before_prompt = ("--yolo", "--output-format", "stream-json", "-p")
     other_keys = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     # 429, as an exit status. Its transcript does not record the limit.
     _STATUS_AT_LIMIT = 173
+    # In its own folder, what could run code in the user's later sessions.
+    _CLOSED = ("settings.json", "trustedFolders.json", "extensions", "policies")
+
+    def confine(self, command: Sequence[str], worktree: Path) -> Launch | None:
+        if not (writable := self._writable(worktree)):
+            return None
+        account = self._account.folder
+        os.makedirs(account, exist_ok=True)
+        closed = [str(worktree / ".git"), *(os.path.join(account, name) for name in self._CLOSED)]
+        enclosure = sandboxes.bubblewrap([str(worktree), account, *writable], closed)
+        return Launch([*enclosure, *command], self._variables())
+
+    def _why_no_sandbox(self) -> str | None:
+        return super()._why_no_sandbox() if sys.platform == "linux" else "it has no sandbox here"
 
     def _start(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
         launch = super()._start(prompt, worktree, tools)
+        launch = self.confine(launch.command, worktree) or launch
         return replace(launch, variables={**launch.variables, "GEMINI_CLI_TRUST_WORKSPACE": "true"})
 
     def footprint(self, worktree: Path, since: float, output: str, status: int | None) -> Footprint:
@@ -265,26 +306,18 @@ class Kimi(Harness):
     before_prompt = ("-p",)
 
 
-class Grok(Harness):
+class Grok(Enclosed):
     name = "grok"
     before_prompt = ("--yolo", "-p")
-    has_sandbox = True
     other_keys = ("XAI_API_KEY",)
 
     def _start(self, prompt: str, worktree: Path, tools: Sequence[str]) -> Launch:
-        if self.profile.unsandboxed or not (sandbox := self.profile.sandbox):
+        if not (writable := self._writable(worktree)):
             return super()._start(prompt, worktree, tools)
         repository = sandboxes.git_folder(worktree, "--git-common-dir")
-        name = grok_profile.save(Path(self._account.folder), repository, sandbox.writable)
+        name = grok_profile.save(Path(self._account.folder), repository, writable)
         last = [self._account.as_argument(prompt)]
         return self._launch("--sandbox", name, *self.before_prompt, last=last)
-
-    def _why_no_sandbox(self) -> str | None:
-        if not self.profile.sandbox:
-            return _SWITCHED_OFF
-        if not self.profile.sandbox.network:
-            return "in a sandbox with no network it could not reach its ticket"
-        return sandboxes.why_unavailable()
 
 
 # In the order in which `baker oven init` proposes them.

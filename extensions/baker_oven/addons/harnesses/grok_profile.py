@@ -12,9 +12,6 @@ from baker.api.home import make_state_folder, write_atomically
 from baker.api.settings import Table
 from baker_oven.client.local_server import oven_folder
 
-# What a commit changes. git's config and hooks stay closed.
-_FOR_COMMITS = ("objects", "refs", "logs", "reftable", "worktrees")
-
 
 def save(account: Path, repository: Path | None, writable: Sequence[str]) -> str:
     """Put the repository's profile into the account's sandbox.toml, and return its name.
@@ -23,9 +20,7 @@ def save(account: Path, repository: Path | None, writable: Sequence[str]) -> str
     whereas with a built-in one it would go on without a sandbox.
     """
     name = f"baker-oven-{sha256(os.fsencode(repository or '')).hexdigest()[:12]}"
-    for_commits = [repository / each for each in _FOR_COMMITS if repository]
-    folders = [*writable, *(str(folder) for folder in for_commits if folder.is_dir())]
-    profile = {"extends": "workspace", "read_write": folders}
+    profile = {"extends": "workspace", "read_write": list(writable)}
     path = account / "sandbox.toml"
     make_state_folder(oven_folder())
     with FileLock(oven_folder() / "grok.lock"):

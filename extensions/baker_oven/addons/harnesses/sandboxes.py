@@ -4,12 +4,16 @@ import shutil
 import stat
 import subprocess
 import sys
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from baker.api.git import run_git
 
 _PACKAGES = {"bwrap": "bubblewrap"}
-_TRIAL = ("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev")
+_READ_ONLY = ("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev")
+# What a commit changes. git's config and hooks stay closed.
+_FOR_COMMITS = ("objects", "refs", "logs", "reftable", "worktrees")
 
 
 def why_unavailable(*helpers: str) -> str | None:
@@ -21,9 +25,25 @@ def why_unavailable(*helpers: str) -> str | None:
         return None
     # Containers and some distributions refuse the namespaces that it needs.
     trial = subprocess.run(
-        [*_TRIAL, "true"], stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
+        [*_READ_ONLY, "true"], stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
     )
     return f"bubblewrap fails here ({trial.stderr.strip()[:200]})" if trial.returncode else None
+
+
+def bubblewrap(writable: Sequence[str], closed: Sequence[str]) -> list[str]:
+    """What goes before a command to let it write only there, and in the temporary folders."""
+    words = [*_READ_ONLY, "--share-net", "--cap-drop", "ALL"]
+    for folder in ("/tmp", tempfile.gettempdir(), *writable):
+        words += ["--bind-try", folder, folder]
+    for path in closed:
+        words += ["--ro-bind-try", path, path]
+    return [*words, "--"]
+
+
+def folders_for_commits(worktree: Path) -> list[str]:
+    repository = git_folder(worktree, "--git-common-dir")
+    folders = [repository / name for name in _FOR_COMMITS if repository]
+    return [str(folder) for folder in folders if folder.is_dir()]
 
 
 def git_folder(worktree: Path, option: str) -> Path | None:
