@@ -25,6 +25,19 @@ command = {SCRIPT}
 """
 
 
+def install_addons(folder, monkeypatch, source, **classes):
+    """As a package from outside. Each slot's addon is named `own`."""
+    entries = (f"[baker.oven.{slot}]\nown = own:{name}\n" for slot, name in classes.items())
+    Folder(folder).write(
+        {
+            "own.py": source,
+            "own-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: own\nVersion: 1\n",
+            "own-1.dist-info/entry_points.txt": "".join(entries),
+        }
+    )
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
 def eventually(check, seconds=90):
     deadline = time.monotonic() + seconds
     while not (found := check()):

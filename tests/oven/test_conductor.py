@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -164,6 +165,11 @@ def test_an_agent_commits_and_reaches_its_ticket_over_mcp(bakery):
     use("ticket_comment", kind="plan", text="Step one.")
     assert "Step one." in use("ticket_show")
     assert use("ticket_new", title="Child", body="") == "Filed APP-2."
+    unknown = '{"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": {"name": "x"}}'
+    printed = subprocess.check_output(
+        [*BAKER, "oven", "tools"], input=unknown.encode(), env=variables
+    )
+    assert (json.loads(printed)["id"], json.loads(printed)["error"]["code"]) == ("a", -32602)
     assert "needs state" in use("ticket_move")
     assert "cannot" in use("ticket_move", state="done")
     use("run_cancel", reason="stuck")

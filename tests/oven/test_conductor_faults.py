@@ -3,8 +3,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from bakery import eventually
-from helpers import Folder
+from bakery import eventually, install_addons
 
 from baker_oven.background import is_alive
 
@@ -40,6 +39,9 @@ STEPS = [
     "update_run:running",
     "start",
     "unfinished_runs:state='done'",
+    "due_tickets:Ticket",
+    "report_change",
+    "report_check",
     "update_run:finalised",
     "closed_among:Ticket",
     "remove",
@@ -50,18 +52,9 @@ STEPS = [
 @pytest.mark.slow
 def test_a_conductor_killed_at_any_step_picks_up_again(bakery, tmp_path, monkeypatch, step):
     slots = ("remote", "executor", "workspace")
-    Folder(tmp_path / "site").write(
-        {
-            "dying.py": ADDON,
-            "dying-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: dying\nVersion: 1\n",
-            "dying-1.dist-info/entry_points.txt": "".join(
-                f"[baker.oven.{slot}]\ndying = dying:{slot.title()}\n" for slot in slots
-            ),
-        }
-    )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    install_addons(tmp_path / "site", monkeypatch, ADDON, **{slot: slot.title() for slot in slots})
     bakery.project.edit(
-        "baker.toml", 'executor = "process"', "\n".join(f'{s} = "dying"' for s in slots)
+        "baker.toml", 'executor = "process"', "\n".join(f'{s} = "own"' for s in slots)
     )
     key = bakery.file()
 

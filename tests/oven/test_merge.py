@@ -268,3 +268,17 @@ def test_a_merge_that_is_killed_loses_nothing(night, moment, flags):
     assert night.project.has("a.txt") and night.project.has("b.txt")
     assert night.project.git("log", "--first-parent", "--format=%s").count("APP-") == 2
     assert not night.branches() and len(night.project.git("worktree", "list").splitlines()) == 1
+
+
+def test_the_conductor_merges_on_request_or_says_why_not(night):
+    first, second = night.file(adds("a.txt")), night.file(adds("b.txt"))
+    night.work(first, second)
+    night.project.write({"b.txt": "my own\n"})
+    for key in (first, second):
+        night.api.act(key, "merge")
+
+    night.start()
+
+    assert "would be overwritten" in eventually(lambda: night.ticket(second)["merge_note"])
+    assert night.ticket(first)["merged"] and night.project.has("a.txt")
+    assert not night.ticket(second)["merge_asked"] and not night.ticket(second)["merged"]

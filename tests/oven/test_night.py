@@ -7,7 +7,7 @@ import subprocess
 from datetime import datetime, timedelta
 
 import pytest
-from bakery import eventually
+from bakery import eventually, install_addons
 from night import WAIT, adds
 
 pytestmark = pytest.mark.slow
@@ -110,15 +110,9 @@ class Counting(Command):
 
 @pytest.fixture
 def counting(night, tmp_path, monkeypatch):
-    site = tmp_path / "site"
-    (site / "counting-1.dist-info").mkdir(parents=True)
-    (site / "counting.py").write_text(COUNTING_AGENT)
-    (site / "counting-1.dist-info/METADATA").write_text("Name: counting\nVersion: 1\n")
-    entry = "[baker.oven.agent]\ncounting = counting:Counting\n"
-    (site / "counting-1.dist-info/entry_points.txt").write_text(entry)
-    monkeypatch.setenv("PYTHONPATH", str(site))
+    install_addons(tmp_path / "site", monkeypatch, COUNTING_AGENT, agent="Counting")
     machine = night.home.read(".baker/machine.toml")
-    machine = machine.replace('"command"', '"counting"').replace("parallel = 3", "parallel = 1")
+    machine = machine.replace('"command"', '"own"').replace("parallel = 3", "parallel = 1")
     night.home.write({".baker/machine.toml": machine})
     return night
 
@@ -131,7 +125,9 @@ def test_the_nights_tokens_are_fresh_input_and_output_of_all_runs(counting):
     assert "used 1,200 tokens of 1,000" in shown and not counting.bakery.runs(keys[2])
     [effort] = counting.report()["effort"]
     assert (effort["input_tokens"], effort["output_tokens"], effort["cost"]) == (1000, 200, 0.5)
-    assert counting.api.call("GET", "runs/1/transcript")["meta"]["text"] == "half a pair: ?"
+    assert counting.api.call("GET", "runs/1/transcript")["meta"]["text"].endswith(
+        "half a pair: ?\n"
+    )
     assert events(counting)[-1]["tokens"] == 1200
 
 
@@ -165,3 +161,13 @@ def test_a_parked_ticket_and_a_run_given_up_are_told_and_reported(night):
     assert "Given up" in report and "after_run exited with 3. no disk" in report
     history = str(list(night.api.find("events", ticket=quitter)))
     assert token not in report + night.home.read("events") + history + str(night.report())
+
+
+def test_a_live_runs_steps_and_effort_reach_the_server(counting):
+    key = counting.file(f"echo Started; {WAIT}; move done")
+    counting.start()
+
+    eventually(lambda: [run for run in counting.bakery.runs(key) if run["tokens"]])
+
+    assert counting.bakery.run_states(key) == ["running"]
+    assert "half a pair" in counting.api.call("GET", "runs/1/transcript")["meta"]["text"]

@@ -42,6 +42,8 @@ def with_hooks(transcript: str, agent_step: str, jobs: Iterable[Job]) -> str:
             if StepLog(job.folder, name).path.exists():
                 text = transcript if name == agent_step else job.readable(name, _STORED_LENGTH)
                 parts[name] = f"{text.rstrip()}\n{job.bad_ending(name)}".strip()
+    if list(parts) == [agent_step]:
+        return parts[agent_step]
     return "".join(f"{_heading(name)}{text}\n" for name, text in parts.items())
 
 

@@ -3,7 +3,7 @@
 from asyncio import to_thread
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import ClassVar
 
@@ -86,16 +86,12 @@ class Board(App[None]):
         if not (ticket := self._chosen()):
             return
 
-        # If only the unfreezing fails, a second try must not post the answer again.
-        @cache
-        def post(text: str) -> None:
-            self._api.create("comments", ticket=ticket["key"], body=text)
-
         def answer(text: str) -> None:
-            if text:
-                post(text)
             if ticket["frozen"]:
-                self._api.change("tickets", ticket["key"], frozen=False)
+                # It may have been frozen again, for something else, while the answer was typed.
+                self._api.act(ticket["key"], "answer", text=text, version=ticket["version"])
+            elif text:
+                self._api.create("comments", ticket=ticket["key"], body=text)
 
         asked = ticket["frozen_reason"] or "Add a comment."
         self.push_screen(Question(f"{ticket['key']}: {asked}", answer))
