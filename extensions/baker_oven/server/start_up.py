@@ -13,6 +13,7 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from baker.api import BakerError, UsageError
+from baker_oven.server.web import settings as pages
 
 _MIGRATION_LOCK = 0x6F76656E
 _PACKAGE = "baker_oven.server"
@@ -82,12 +83,12 @@ def _settings(url: str) -> dict[str, Any]:
         "ROOT_URLCONF": f"{_PACKAGE}.urls",
         "LOGIN_URL": "/login",
         "LOGIN_REDIRECT_URL": "/",
-        "STATIC_URL": "/static/",
-        "WHITENOISE_ROOT": Path(__file__).with_name("public"),
+        **pages.SETTINGS,
         "INSTALLED_APPS": [
             f"{_PACKAGE}.apps.OvenConfig",
             *(f"django.contrib.{name}" for name in ("auth", "contenttypes", "sessions")),
             "oauth2_provider",
+            *pages.APPS,
         ],
         "MIDDLEWARE": [
             f"{_PACKAGE}.guard.guard",
@@ -95,13 +96,7 @@ def _settings(url: str) -> dict[str, Any]:
             "django.contrib.sessions.middleware.SessionMiddleware",
             "django.middleware.csrf.CsrfViewMiddleware",
             "django.contrib.auth.middleware.AuthenticationMiddleware",
-        ],
-        "TEMPLATES": [
-            {
-                "BACKEND": "django.template.backends.django.DjangoTemplates",
-                "APP_DIRS": True,
-                "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
-            }
+            *pages.MIDDLEWARE,
         ],
         "LOGGING": {
             "version": 1,

@@ -11,6 +11,7 @@ from baker_oven.server.api.openapi import description
 from baker_oven.server.api.protocol import error_response
 from baker_oven.server.api.views import ROUTES
 from baker_oven.server.models import Setting
+from baker_oven.server.web import frame, htmx
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -24,7 +25,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return error_response(404, "There is no such route, or no such thing.")
-    return pages.not_found(request)
+    return frame.not_found(request)
 
 
 def failed(request: HttpRequest) -> HttpResponse:
@@ -47,6 +48,7 @@ urlpatterns = [
     path("login", LoginView.as_view(template_name="oven/login.html")),
     path("logout", LogoutView.as_view(next_page="/login")),
     path("enter/<str:signed>", pages.enter),
+    path("htmx.js", htmx.script),
     path("", pages.board),
     path("projects/<slug:key>", pages.board),
     path("projects/<slug:key>/measurements", pages.measurements),

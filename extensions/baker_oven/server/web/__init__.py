@@ -1,0 +1,1 @@
+"""The web pages. Each reads through `Actor.visible`, and writes through rules/."""

@@ -1,0 +1,22 @@
+"""People's and agents' Markdown, as HTML that can do nothing but be read."""
+
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+# With `html` off, a text's own tags are shown as text. Images would be fetched.
+_PARSER = MarkdownIt("js-default").disable("image")
+_TEXT_HEADING = "h3"
+
+
+def to_html(text: str) -> SafeString:
+    tokens = _PARSER.parse(text)
+    for token in tokens:
+        if token.type.startswith("heading_"):
+            # A text's headings stand below the page's own, whichever level it starts at.
+            if token.nesting == 1:
+                token.attrSet("class", token.tag)
+            token.tag = _TEXT_HEADING
+        # The pages' content security policy allows no inline style.
+        if style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).removeprefix("text-align:"))
+    return mark_safe(_PARSER.renderer.render(tokens, _PARSER.options, {}))
