@@ -10,9 +10,10 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pexpect
 import pytest
 from bakery import eventually
-from helpers import stand_in
+from helpers import BAKER, stand_in
 
 from baker.formats.toml import quote
 
@@ -249,6 +250,19 @@ def test_init_adds_to_an_existing_file_only_with_a_separate_yes(bakery, newline)
     assert allowed[-2:] == ["git restore", 'just test "a;b" 2>&1']
     assert tomllib.loads(text)["sandbox"]["enabled"]
     assert "machine.toml" not in bakery.oven("init", "-y", "--trust")
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_on_a_terminal_init_asks_before_it_adds_to_the_file(bakery, answer):
+    bakery.home.write({".baker/machine.toml": EARLIER_FILE})
+    command = [*map(str, BAKER), "oven", "init"]
+
+    terminal = pexpect.spawn(command[0], command[1:], cwd=bakery.project.root, timeout=90)
+    terminal.expect("Add those lines")
+    terminal.send(answer)
+    terminal.expect(pexpect.EOF)
+
+    assert ("sandbox" in bakery.home.toml(".baker/machine.toml")) == (answer == "y")
 
 
 def test_init_leaves_a_sandbox_that_was_switched_off(bakery):
