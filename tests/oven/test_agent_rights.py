@@ -141,8 +141,13 @@ def test_codex_is_not_started_under_a_projects_rule_that_leaves_the_sandbox(bake
 
     bakery.oven("once")
 
-    assert "team.rules would let Codex run commands outside" in bakery.wait_for_freeze(key)
+    assert "outside its sandbox: sh." in bakery.wait_for_freeze(key)
     assert not bakery.home.has("seen.json")
+    bakery.oven("init", "-y", "--trust")
+    assert "sh" in bakery.home.toml(".baker/machine.toml")["allow"]
+    bakery.project.baker("ticket", "unfreeze", key)
+    bakery.oven("once")
+    eventually(lambda: bakery.home.has("seen.json"))
 
 
 def test_grok_gets_a_profile_of_its_own_beside_the_users(bakery):

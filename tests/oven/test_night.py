@@ -125,9 +125,7 @@ def test_the_nights_tokens_are_fresh_input_and_output_of_all_runs(counting):
     assert "used 1,200 tokens of 1,000" in shown and not counting.bakery.runs(keys[2])
     [effort] = counting.report()["effort"]
     assert (effort["input_tokens"], effort["output_tokens"], effort["cost"]) == (1000, 200, 0.5)
-    assert counting.api.call("GET", "runs/1/transcript")["meta"]["text"].endswith(
-        "half a pair: ?\n"
-    )
+    assert counting.api.call("GET", "runs/1/transcript")["meta"]["text"] == "half a pair: ?"
     assert events(counting)[-1]["tokens"] == 1200
 
 

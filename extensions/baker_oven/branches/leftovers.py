@@ -6,7 +6,9 @@ Run as a program, this ends the watch on the working folder.
 import hashlib
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
+from stat import S_IFREG
 from typing import Any
 
 from baker_oven.branches.git import Git
@@ -18,7 +20,7 @@ _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all
 class Leftovers:
     def __init__(self, worktree: Path) -> None:
         self._git = Git(worktree)
-        # In git's folder, which a sandboxed agent cannot write.
+        # In git's folder, so that it goes with the worktree.
         self._file = self._git.own_file("baker-leftovers.json")
 
     def note_copied(self, paths: Iterable[str]) -> None:
@@ -50,8 +52,8 @@ class Leftovers:
         record, work, left = read_record(self._file), [], []
         known, copied = record.get("left", {}), set(record.get("copied", ()))
         for path, status in _changes(self._git).items():
-            is_copy = status == "??" and _is_within(path, copied)
-            if is_copy or (path in known and known[path] == self._fingerprint(path)):
+            is_no_work = status == "??" and (_is_within(path, copied) or self._is_mount_point(path))
+            if is_no_work or (path in known and known[path] == self._fingerprint(path)):
                 left.append(path)
             else:
                 work.append(path)
@@ -67,6 +69,13 @@ class Leftovers:
                 self._git.must(
                     "--literal-pathspecs", "restore", "--staged", "--worktree", "--", path
                 )
+
+    def _is_mount_point(self, name: str) -> bool:
+        """A sandbox covers files such as .bashrc with empty, read-only ones."""
+        with suppress(OSError):
+            facts = (self._git.folder / name).lstat()
+            return name.startswith(".") and (facts.st_mode, facts.st_size) == (S_IFREG | 0o444, 0)
+        return False
 
     def _fingerprint(self, name: str) -> str:
         path = self._git.folder / name

@@ -3,14 +3,16 @@
 import re
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import tomlkit
 
 from baker.api.commands import Commands
 from baker.api.settings import read_versioned_toml, toml_string
-from baker_oven.addons.harnesses import HARNESSES, Harness
+from baker_oven.addons.harnesses import HARNESSES, Codex, Harness
 from baker_oven.addons.harnesses.claude_settings import covers
+from baker_oven.addons.harnesses.codex_settings import UNREAD, allowed_commands
 from baker_oven.conductor.contract import Profile, Sandbox
 from baker_oven.conductor.machine import FORMAT, machine_file, read_machine
 
@@ -41,10 +43,16 @@ def needed_commands(commands: Commands, verify: str) -> list[str]:
     return list(dict.fromkeys(each for each in found if each and not each.startswith("cd ")))
 
 
-def whole_file(needed: Sequence[str]) -> Proposal:
+def allowed_by_project(root: Path) -> list[str]:
+    """Codex obeys a project's rules all at once or not at all, so machine.toml must grant them."""
+    return [each for each in allowed_commands(root) if each != UNREAD]
+
+
+def whole_file(needed: Sequence[str], by_project: Sequence[str]) -> Proposal:
     installed = [harness for harness in HARNESSES if shutil.which(harness.name)]
     unsandboxed = [harness.name for harness in installed if _has_obstacle(harness)]
     ready = [h.name for h in installed if h.name not in unsandboxed] or [HARNESSES[0].name]
+    for_codex = by_project if Codex.name in ready else ()
     obeying = " and ".join(harness.name for harness in HARNESSES if harness.obeys_allow)
     lines = [
         f"format = {FORMAT}",
@@ -52,7 +60,12 @@ def whole_file(needed: Sequence[str]) -> Proposal:
         f"default_agent = {toml_string(ready[0])}",
         f"fallback = {_toml_list(ready[1:])}",
         f"# What {obeying} may run, besides editing files, where its sandbox cannot start.",
-        f"allow = {_toml_list(_to_allow(needed))}",
+        *(
+            [f"# Codex runs these with no sandbox: {_toml_list(for_codex)}"]
+            if for_codex
+            else []
+        ),
+        f"allow = {_toml_list(_to_allow([*needed, *for_codex]))}",
         "",
         _SANDBOX.rstrip(),
     ]
@@ -64,14 +77,16 @@ def whole_file(needed: Sequence[str]) -> Proposal:
     return Proposal(text, text.encode())
 
 
-def additions(needed: Sequence[str]) -> Proposal | None:
+def additions(needed: Sequence[str], by_project: Sequence[str]) -> Proposal | None:
     """What the existing file lacks for the agents that it lists. The rest stays as it is."""
     in_use = {p.harness for p in read_machine().agents.values() if not p.unsandboxed}
     harnesses = [harness for harness in HARNESSES if harness.name in in_use]
     table = read_versioned_toml(machine_file(), FORMAT)
     text, allow, shown = table.text.replace("\r\n", "\n"), table.strings("allow"), []
-    lacking = [command for command in _to_allow(needed) if not covers(allow, command)]
-    if lacking and any(harness.obeys_allow for harness in harnesses):
+    wanted = _to_allow(needed) if any(harness.obeys_allow for harness in harnesses) else []
+    wanted += by_project if Codex in harnesses else []
+    lacking = [command for command in dict.fromkeys(wanted) if not covers(allow, command)]
+    if lacking:
         text = _with_allowed(text, allow, lacking)
         shown.append(f"allow = {_toml_list([*allow, *lacking])}\n")
     if "sandbox" not in table and any(harness.has_sandbox for harness in harnesses):

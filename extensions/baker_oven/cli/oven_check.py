@@ -114,7 +114,7 @@ def _failure(
 ) -> str:
     # Hooks may name things after their ticket, and no ticket has the number 0.
     own = checkout.variables(f"{checkout.settings.project}-0", "working")
-    own |= {**checkout.machine.cache_variables(), **variables}
+    own |= variables
     job = run_and_wait(checkout, _PURPOSE, worktree, [step], own)
     has_passed = job.outcome().get("results", {}).get(step.name) == 0
     failure = "" if has_passed else job.failure(step.name) or f"{step.name} was killed."

@@ -42,7 +42,8 @@ def init(arguments: Namespace) -> int:
     wanted = {"project": key} if "oven" in config else _proposal(root, key, commands)
     needed = machine_proposal.needed_commands(commands, config.table("oven").string("verify", ""))
     is_first = not machine_file().exists()
-    grant = machine_proposal.whole_file(needed) if is_first else machine_proposal.additions(needed)
+    propose = machine_proposal.whole_file if is_first else machine_proposal.additions
+    grant = propose(needed, machine_proposal.allowed_by_project(root))
     if grant:
         say((f"For {home_label(machine_file())}, which says what agents may do here:", "bold"))
         say(indent(grant.shown, "  "))

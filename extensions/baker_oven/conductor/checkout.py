@@ -126,4 +126,5 @@ class Checkout:
 
     def variables(self, key: str, state: str, run: str = "") -> dict[str, str | None]:
         own = {"BAKER_TICKET": key, "BAKER_STATE": state, "BAKER_RUN": run or None}
+        own |= self.machine.cache_variables()
         return {**own, "BAKER_BASE": self.settings.base, "BAKER_URL": None, "BAKER_TOKEN": None}

@@ -27,6 +27,7 @@ _WRAPPER = "baker_oven.conductor.wrapper"
 _SECONDS_TO_END = 5
 # A few steps can take this much of an agent's JSON.
 _RECORD_BYTES = 200_000
+_SECONDS_TO_START = 2
 _NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 
 
@@ -79,7 +80,9 @@ class Job:
         if not self.notes() or self.outcome():
             return False
         if not (pid := read_record(self.folder / "pid.json").get("pid")):
-            return bool(self._processes())
+            # While a process starts, it shows neither its arguments nor its variables.
+            is_starting = 0 <= time.time() - self.notes()["started"] < _SECONDS_TO_START
+            return is_starting or bool(self._processes())
         with suppress(psutil.Error, OSError):
             return self._is_marked(psutil.Process(pid))
         return False

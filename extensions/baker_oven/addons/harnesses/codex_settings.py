@@ -1,11 +1,13 @@
 """Codex's settings for one run. Those on its command line win over a project's own."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from baker.api.settings import toml_string
 
+UNREAD = "a pattern that is no plain list of words"
 _RUN_VARIABLES = [f"BAKER_{name}" for name in ("URL", "TOKEN", "TICKET", "STATE", "RUN", "JOB")]
 
 
@@ -36,16 +38,16 @@ def undoing_project_settings(worktree: Path) -> dict[str, str]:
     return {key: value for key, value in closed.items() if key.rpartition(".")[2] in text}
 
 
-def allowing_rules(worktree: Path) -> list[str]:
-    """The project's files that allow a command, which to Codex means outside its sandbox."""
+def allowed_commands(project: Path) -> list[str]:
+    """What the project's rules allow, which to Codex means outside its sandbox."""
     found = []
-    for path in sorted(worktree.glob(".codex/rules/*.rules")):
-        text = re.sub(r"(?m)^\s*#.*", "", _text(path))
-        # A rule with no decision allows.
-        refusals = re.findall(r"""\bdecision\s*=\s*["'](?:forbidden|prompt)["']""", text)
-        if len(re.findall(r"\bprefix_rule\s*\(", text)) > len(refusals):
-            found.append(path.relative_to(worktree).as_posix())
-    return found
+    for path in sorted(project.glob(".codex/rules/*.rules")):
+        for rule in re.split(r"\bprefix_rule\s*\(", re.sub(r"(?m)^\s*#.*", "", _text(path)))[1:]:
+            # A rule with no decision allows.
+            if not re.search(r"""\bdecision\s*=\s*["'](?:forbidden|prompt)["']""", rule):
+                words = re.search(r'\bpattern\s*=\s*\[((?:\s*"[^"\\]*"\s*,?)+)\s*\]', rule)
+                found.append(shlex.join(words[1].split('"')[1::2]) if words else UNREAD)
+    return list(dict.fromkeys(found))
 
 
 def options(settings: Mapping[str, str]) -> list[str]:
