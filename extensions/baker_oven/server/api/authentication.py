@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django.db.models import F
 from django.utils import timezone
 from oauth2_provider.models import AccessToken
 from rest_framework.authentication import SessionAuthentication
@@ -36,7 +37,12 @@ class Authentication(SessionAuthentication):
 def _holder(token: str) -> Actor | None:
     digest = digest_of(token)
     if token.startswith(RUN_TOKEN_PREFIX):
-        live = Run.objects.filter(token_digest=digest).select_related("ticket").first()
+        # Removing a person cancels their runs, but a claim may have been under way just then.
+        of_members = Run.objects.filter(
+            machine__owner__is_active=True,
+            machine__owner__memberships__workspace=F("ticket__project__workspace"),
+        )
+        live = of_members.filter(token_digest=digest).select_related("ticket").first()
         is_lapsed = live and live.state == "claimed" and live.lease_ends < timezone.now()
         return (
             Actor(None, run=live) if live and live.state in states.LIVE and not is_lapsed else None

@@ -4,12 +4,14 @@ from copy import copy
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from baker_oven.server import models
 from baker_oven.server.models import ADMIN, Membership, Workspace
+from baker_oven.server.rules import people, sign_ins
 from baker_oven.server.rules.access import Actor
-from baker_oven.server.rules.measurements import FIRST_MEASUREMENTS, check_measurement
+from baker_oven.server.rules.measurements import FIRST_MEASUREMENTS, settle_measurement
 from baker_oven.server.rules.moves import take_waiting_tickets
 from baker_oven.server.rules.refusals import ConflictError, ForbiddenError, RefusedError
 from baker_oven.server.rules.repeats import require_version
@@ -44,7 +46,9 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
             raise ConflictError(f"Another host works as the conductor {record.name}.")
         record.last_seen = timezone.now()
     elif isinstance(record, models.Measurement):
-        check_measurement(record)
+        settle_measurement(record, given)
+    elif is_new and isinstance(record, Membership):
+        people.require_account(record.user)
     record.save(force_insert=is_new)
     for name, items in sets.items():
         _require_same_workspace(record, name, items)
@@ -58,9 +62,11 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     elif isinstance(record, models.Project):
         apply_to_waiting(old, record)
     elif isinstance(record, Membership):
-        _require_an_admin(record.workspace_id)
+        people.require_an_admin(record.workspace_id)
     elif isinstance(record, models.Conductor) and (is_new or "served_states" in given):
         take_waiting_tickets(record)
+    if not is_new and (sets or "rank" in given):
+        people.end_lost_rights(actor, record.workspace_id)
     return record
 
 
@@ -68,10 +74,15 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
 def delete_record(actor: Actor, record: Any) -> None:
     _require_right(actor, record, {})
     if isinstance(record, Membership):
-        record.user.teams.remove(*record.workspace.teams.all())
+        people.remove_member(actor, record)
+        return
+    if isinstance(record, models.Machine):
+        sign_ins.end_secret(record)
+    elif isinstance(record, models.Team):
+        record.projects.update(version=F("version") + 1)
     record.delete()
-    if isinstance(record, Membership):
-        _require_an_admin(record.workspace_id)
+    if isinstance(record, models.Team):
+        people.end_lost_rights(actor, record.workspace_id)
 
 
 def furnish(workspace: Workspace) -> None:
@@ -120,10 +131,3 @@ def _require_same_workspace(record: Any, name: str, items: list[Any]) -> None:
     )
     if not allowed.issuperset(items):
         raise RefusedError(f"The {name} must be of the same workspace.")
-
-
-def _require_an_admin(workspace: int) -> None:
-    # Two admins could otherwise each remove the other.
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace)
-    if not Membership.objects.filter(workspace=workspace, rank=ADMIN).exists():
-        raise ConflictError("A workspace must keep at least one admin.")

@@ -1,0 +1,1 @@
+"""Signing in, for browsers, terminals and machines. The pages are in web/admin/."""
