@@ -1,17 +1,16 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
-from oauth2_provider import urls as oauth
 from rest_framework.routers import SimpleRouter
 
 from baker.api import __version__
-from baker_oven.server import pages
 from baker_oven.server.api.openapi import description
 from baker_oven.server.api.protocol import error_response
 from baker_oven.server.api.views import ROUTES
 from baker_oven.server.models import Setting
-from baker_oven.server.web import frame, htmx
+from baker_oven.server.web import frame
+from baker_oven.server.web import urls as page_urls
+from baker_oven.server.web.admin import urls as admin_urls
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -35,25 +34,12 @@ def failed(request: HttpRequest) -> HttpResponse:
 router = SimpleRouter(trailing_slash=False)
 for name, view in ROUTES.items():
     router.register(name, view, basename=name)
-_GRANTS = [
-    each for each in oauth.base_urlpatterns if each.name.startswith(("token", "revoke", "device"))
-]
 
 handler404, handler500 = not_found, failed
 urlpatterns = [
     path("health", health),
     path("api/openapi.json", description),
     path("api/", include(router.urls)),
-    path("oauth/", include((_GRANTS, "oauth2_provider"))),
-    path("login", LoginView.as_view(template_name="oven/login.html")),
-    path("logout", LogoutView.as_view(next_page="/login")),
-    path("enter/<str:signed>", pages.enter),
-    path("htmx.js", htmx.script),
-    path("", pages.board),
-    path("projects/<slug:key>", pages.board),
-    path("projects/<slug:key>/measurements", pages.measurements),
-    path("tickets/<slug:key>", pages.ticket),
-    path("runs/<int:number>", pages.run),
-    path("machines", pages.machines),
-    path("workspaces", pages.workspaces),
+    path("", include(page_urls)),
+    path("", include(admin_urls)),
 ]

@@ -1,6 +1,8 @@
 "use strict";
 // What is typed into a form is kept in this tab until the server has saved it.
 
+const copyOfTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+
 const drafts = {
   prefix: () => `draft ${document.body.dataset.user} ${location.pathname} `,
   key: (form) => drafts.prefix() + form.getAttribute("id"),
@@ -21,6 +23,7 @@ const drafts = {
 
   restore(form) {
     const draft = drafts.read(drafts.key(form));
+    form.dispatchEvent(new CustomEvent("restoring-draft", { detail: draft, bubbles: true }));
     // A refused form comes back from the server with all that was typed.
     if ("refused" in form.dataset) return drafts.keep(form, Object.keys(draft));
     for (const field of form.elements) {
@@ -31,6 +34,17 @@ const drafts = {
       else field.value = values[0] ?? "";
     }
     form.closest("details")?.setAttribute("open", "");
+    if (Object.keys(draft).some((name) => name.startsWith("seen-"))) drafts.sayUnsaved(form);
+  },
+
+  sayUnsaved(form) {
+    const note = copyOfTemplate("unsaved-changes");
+    note.querySelector("a").addEventListener("click", (event) => {
+      event.preventDefault();
+      drafts.forget(form);
+      location.reload();
+    });
+    form.prepend(note);
   },
 
   typedText: (key) =>
@@ -51,7 +65,7 @@ const drafts = {
   },
 
   asNote(key) {
-    const note = document.getElementById("unsent-text").content.firstElementChild.cloneNode(true);
+    const note = copyOfTemplate("unsent-text");
     note.querySelector("pre").textContent = drafts.typedText(key);
     note.querySelector("button").addEventListener("click", () => {
       sessionStorage.removeItem(key);

@@ -29,8 +29,6 @@ function tellOfFailure({ xhr: { status }, requestConfig: { verb, elt } }) {
 }
 
 const withoutTokens = (part) => part.outerHTML.replace(/name="(once|csrfmiddlewaretoken)" value="[^"]*"/g, "");
-const versionsIn = (part) => [...part.querySelectorAll("form:has([name=version])")]
-  .map((form) => `${form.getAttribute("id")} ${form.elements.version.getAttribute("value")}`).join();
 
 function isInUse(part) {
   const selection = getSelection();
@@ -60,14 +58,18 @@ function replaceLivePart(part, next) {
 
 function showLiveParts(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
+  let isOutdated = false;
   for (const part of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(part.id);
-    if (!next || withoutTokens(next) === lastSent.get(part.id)) continue;
-    if (part.dataset.live === "pinned") {
-      // A button must not come to mean something else under the person's hand.
-      if (versionsIn(part) !== versionsIn(next)) part.querySelector(".outdated").hidden = false;
-    } else if (!isInUse(part)) replaceLivePart(part, next);
+    if (!next) continue;
+    if (part.dataset.live === "pinned") isOutdated ||= next.dataset.mark !== part.dataset.mark;
+    else if (withoutTokens(next) !== lastSent.get(part.id) && !isInUse(part)) replaceLivePart(part, next);
   }
+  if (!isOutdated) return;
+  // A button must not come to mean something else under the person's hand.
+  const isDeciding = document.querySelector("[data-live=pinned] form") || isInUse(document.body);
+  if (isDeciding) document.getElementById("outdated").hidden = false;
+  else location.reload();
 }
 
 function takeInPage() {
@@ -79,16 +81,26 @@ function takeInPage() {
 }
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
+  // htmx would scroll to the address's anchor after every answer.
+  detail.path = detail.path.split("#")[0];
   // Signing in again, in any tab, changes the token.
   const token = document.cookie.match(/(?:^|; )oven_csrf=([^;]+)/)?.[1];
   if (token && detail.verb === "post") detail.parameters.csrfmiddlewaretoken = token;
+  if (detail.verb !== "get") return;
+  for (const [name, value] of [...detail.formData]) if (!value) detail.formData.delete(name);
+});
+
+document.addEventListener("htmx:confirm", (event) => {
+  const question = event.detail.triggeringEvent?.submitter?.dataset.confirm;
+  if (event.target.matches(".preview:not([open])") || (question && !confirm(question))) event.preventDefault();
 });
 
 document.addEventListener("htmx:beforeRequest", ({ target: form, detail: { xhr } }) => {
   if (!form.matches("form[data-draft]")) return;
   // On the form itself, since another answer may take it off the page before its own comes.
-  const forgetIfSaved = () => xhr.status >= 200 && xhr.status < 300 && drafts.forget(form);
-  form.addEventListener("htmx:beforeOnLoad", forgetIfSaved, { once: true });
+  form.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+    if (detail.xhr === xhr && xhr.status >= 200 && xhr.status < 300) drafts.forget(form);
+  });
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -98,10 +110,18 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   detail.isError = false;
   if (!isOurs && detail.xhr.status >= 400) return tellOfFailure(detail);
   tell("", { isFromRefresh });
-  if (isFromRefresh) showLiveParts(detail.xhr.responseText);
+  // A form or the filter may have changed the page since this was asked for.
+  const isForThisPage = detail.requestConfig.elt.isConnected && detail.xhr.responseURL === location.href.split("#")[0];
+  if (isFromRefresh && isForThisPage) showLiveParts(detail.xhr.responseText);
 });
 
-document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "page" && takeInPage());
+document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
+  if (target.id !== "page") return;
+  takeInPage();
+  // The keyboard goes on from the form that was sent, not from the top of the page.
+  const sent = document.getElementById(detail.requestConfig.elt.getAttribute("id"));
+  if (document.activeElement === document.body) sent?.querySelector("button")?.focus({ preventScroll: true });
+});
 for (const name of ["htmx:sendError", "htmx:timeout"]) {
   document.addEventListener(name, ({ detail }) => tellOfFailure(detail));
 }
@@ -110,7 +130,10 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(except);
 }
 
-document.addEventListener("click", ({ target }) => closeMenus(target));
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target);
+  if (target.matches("#outdated button")) location.reload();
+});
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const hasModifier = event.ctrlKey || event.metaKey;
@@ -118,7 +141,8 @@ document.addEventListener("keydown", (event) => {
     target.closest("details.menu")?.querySelector("summary").focus();
     closeMenus(null);
   } else if (key === "Enter" && hasModifier && target.matches("textarea")) {
-    target.form?.requestSubmit();
+    const buttons = target.form.querySelectorAll("button");
+    if (buttons.length === 1) buttons[0].click();
   }
 });
 
@@ -130,50 +154,3 @@ function refresh() {
 takeInPage();
 setInterval(refresh, REFRESH_MS);
 document.addEventListener("visibilitychange", refresh);
-
-// The forms of the pages that are still sent to the API.
-const MEDIA_TYPE = "application/vnd.api+json";
-// A form's fields as a JSON:API resource. Checkboxes of one name make a list.
-function resourceOf(form, submitter) {
-  const parts = { attributes: {}, relationships: {} };
-  for (const field of form.elements) {
-    if (!field.name || (field.type === "submit" && field !== submitter)) continue;
-    const type = field.dataset.link;
-    const value = type ? { type, id: field.value } : "json" in field.dataset ? JSON.parse(field.value) : field.value;
-    const [holder, key] = type ? [parts.relationships[field.name] ??= {}, "data"] : [parts.attributes, field.name];
-    if (field.type === "checkbox") holder[key] = [...(holder[key] ?? []), ...(field.checked ? [value] : [])];
-    else holder[key] = value;
-  }
-  return parts;
-}
-
-async function send(method, route, parts) {
-  const [type, id, verb] = route.split("/");
-  const response = await fetch(`/api/${route}`, {
-    method,
-    headers: { "Content-Type": MEDIA_TYPE, "X-CSRFToken": document.cookie.match(/oven_csrf=([^;]+)/)[1] },
-    body: method === "DELETE" || verb ? undefined : JSON.stringify({ data: { type, id, ...parts } }),
-  });
-  if (!response.ok) throw new Error((await response.json()).errors.map((error) => error.detail).join(" "));
-}
-
-document.addEventListener("submit", async (event) => {
-  const { target: form, submitter } = event;
-  if (!form.dataset.send) return;
-  event.preventDefault();
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
-  try {
-    await send(...form.dataset.send.split(" "), resourceOf(form, submitter));
-    const key = submitter?.dataset.thenUnfreeze;
-    if (key) await send("PATCH", `tickets/${key}`, { attributes: { frozen: false } });
-    form.reset();
-    location.reload();
-  } catch (error) {
-    tell(error.message);
-  }
-});
-
-document.addEventListener("change", ({ target }) => {
-document.addEventListener("change", ({ target }) => {
-  if (target.form && "atOnce" in target.form.dataset) target.form.requestSubmit();
-});

@@ -66,6 +66,8 @@ def field_of(model: Any, name: str, **options: Any) -> forms.Field:
 class PageForm(forms.Form):
     # What the page says after a write. `write` may set it.
     success = ""
+    # Where to go after a write that names no address. Empty for the same page.
+    destination = ""
     # Whether it is sent as soon as a field changes. After a refusal it shows what is stored.
     at_once: ClassVar[bool] = False
     # Whether it is a decision about the record as the person saw it. `write` passes on `version`.
@@ -76,6 +78,9 @@ class PageForm(forms.Form):
         self.id = "-".join([type(self).__name__, *([str(record.pk)] if record else [])])
         self.refusal, self.status = "", 200
         super().__init__(auto_id=f"{self.id}-%s", label_suffix="", **options)
+        for field in self.fields.values():
+            # A browser would cut pasted text to this length, and say nothing.
+            field.widget.attrs.pop("maxlength", None)
 
     def write(self, given: dict[str, Any]) -> str | None:
         raise NotImplementedError
@@ -113,7 +118,7 @@ class PageForm(forms.Form):
     def _validate_and_write(self) -> str:
         if not self.is_valid():
             raise ValidationError(self.non_field_errors() or "Nothing was saved.")
-        return self._save() or ""
+        return self._save() or self.destination
 
     def _save(self) -> str | None:
         return self.write(dict(self.cleaned_data))
@@ -172,7 +177,7 @@ class EditForm(PageForm):
         is_set = isinstance(self.stored(name), list)
         try:
             seen = json.loads(self.data.get(f"seen-{name}", ""))
-        except ValueError:
+        except (ValueError, RecursionError):
             return [] if is_set else None
         if is_set:
             return _plain(seen) if isinstance(seen, list) else []

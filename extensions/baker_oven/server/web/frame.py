@@ -12,7 +12,8 @@ context may have `project`, and `page`, which marks a link in the header and is 
 A page without `page` is one narrow column.
 
 An element with an id and `data-live` is refreshed every few seconds, except while a form in it is
-in use. With `data-live="pinned"` it is never replaced, and says so once a form in it is stale.
+in use. One with `data-live="pinned"` stays as it is until its `data-mark` changes. Then the page is
+loaded again or, if a pinned part has a form, says that it is out of date.
 """
 
 from collections.abc import Callable, Iterable
@@ -23,12 +24,15 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from baker_oven.server.models import GUEST
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.web.forms import PageForm
 
 View = Callable[..., HttpResponse]
+# The script shows only an answer with these. Anything else may be a proxy's.
+PAGE_HEADERS = {"Oven-Page": "yes"}
 _NOT_OFFERED = "Nothing was saved: things have changed, and that can no longer be done here."
 
 
@@ -63,10 +67,13 @@ def show(
             if form.success:
                 messages.success(request, form.success)
             return _go_to(request, destination)
-    response = render(request, template, context, status=status)
-    # The script shows only such an answer. Anything else may be a proxy's.
-    response["Oven-Page"] = "yes"
-    return response
+    html = render_to_string(template, context, request)
+    return HttpResponse(html, status=status, headers=PAGE_HEADERS)
+
+
+def is_refresh(request: HttpRequest) -> bool:
+    """Of such a request's answer, only the live parts are shown."""
+    return request.headers.get("HX-Trigger") == "refresh"
 
 
 def may_edit(actor: Actor, project: str) -> bool:

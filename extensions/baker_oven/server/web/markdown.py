@@ -1,11 +1,13 @@
 """People's and agents' Markdown, as HTML that can do nothing but be read."""
 
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 from markdown_it import MarkdownIt
 
 # With `html` off, a text's own tags are shown as text. Images would be fetched.
 _PARSER = MarkdownIt("js-default").disable("image")
 _TEXT_HEADING = "h3"
+_EXCERPT_LENGTH = 220
 
 
 def to_html(text: str) -> SafeString:
@@ -20,3 +22,13 @@ def to_html(text: str) -> SafeString:
         if style := token.attrs.pop("style", None):
             token.attrSet("class", str(style).removeprefix("text-align:"))
     return mark_safe(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def excerpt(text: str) -> str:
+    """Its beginning, as plain text."""
+    words = []
+    for block in _PARSER.parse(text[: 4 * _EXCERPT_LENGTH]):
+        for token in block.children or [block]:
+            words.append(" " if token.type.endswith("break") else token.content)
+        words.append(" ")
+    return Truncator(" ".join("".join(words).split())).chars(_EXCERPT_LENGTH)

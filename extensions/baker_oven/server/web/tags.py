@@ -10,12 +10,24 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from baker_oven import states
 from baker_oven.server.web.forms import PageForm
-from baker_oven.server.web.markdown import to_html
+from baker_oven.server.web.frame import is_refresh
+from baker_oven.server.web.markdown import excerpt, to_html
 from baker_oven.server.web.navigation import Navigation, navigation_of
 
 register = template.Library()
 register.filter("markdown", to_html)
+register.filter("excerpt", excerpt)
+_VERDICTS = {
+    states.DUE: "Its check is due.",
+    "passed": "Verification passed.",
+    "unverified": "It is not verified: the project has no verify command.",
+    "empty": "It has no commits of its own.",
+    "failed": "Verification failed.",
+    "uncommitted": "Some of its work is not committed.",
+    "conflict": "It conflicts with the base branch.",
+}
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
@@ -39,7 +51,7 @@ def navigation(context: Any) -> Navigation | None:
 def new_messages(context: Any) -> list[Any]:
     """A refresh does not show them, so it must not use them up."""
     request = context.get("request")
-    if not request or request.headers.get("HX-Trigger") == "refresh":
+    if not request or is_refresh(request):
         return []
     return list(get_messages(request))
 
@@ -71,6 +83,16 @@ def duration(seconds: int) -> str:
 @register.filter
 def thousands(number: int) -> str:
     return f"{number:,}"
+
+
+@register.filter
+def verdict(name: str) -> str:
+    return _VERDICTS.get(name, "")
+
+
+@register.filter
+def is_web_address(text: str) -> bool:
+    return text.startswith(("http://", "https://"))
 
 
 def _time(moment: datetime, words: str) -> SafeString:
