@@ -15,16 +15,20 @@ def inherited_variables() -> dict[str, str]:
 
 
 def run_git(
-    folder: Path, *arguments: str, stdin: str = "", seconds: int | None = None
+    folder: Path,
+    *arguments: str,
+    stdin: str = "",
+    seconds: int | None = None,
+    errors: str = "replace",
 ) -> subprocess.CompletedProcess[str]:
     """git never asks for a password here. The caller checks the exit status."""
     with start_git(folder, *arguments) as process:
         try:
-            streams = process.communicate(stdin.encode(errors="replace"), seconds)
+            streams = process.communicate(stdin.encode(errors=errors), seconds)
         finally:
             process.kill()
-    output, errors = (stream.decode(errors="replace") for stream in streams)
-    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+    output, complaints = (stream.decode(errors=errors) for stream in streams)
+    return subprocess.CompletedProcess(arguments, process.returncode, output, complaints)
 
 
 def ignored_among(root: Path, paths: Iterable[str]) -> set[str]:

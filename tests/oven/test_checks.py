@@ -154,6 +154,7 @@ def test_work_starts_from_the_upstream_when_the_base_is_only_behind(night, is_on
     assert seen == {"pushed.txt" if is_only_behind else "local.txt"}
     assert project.git("rev-parse", "main") == before
     assert night.report()["ready"][0]["diffstat"].count("|") == 1
+    assert ("have diverged" in night.oven("report")) != is_only_behind
 
 
 def test_a_remote_that_cannot_be_reached_stops_nothing(night, tmp_path):
@@ -163,3 +164,10 @@ def test_a_remote_that_cannot_be_reached_stops_nothing(night, tmp_path):
     key = night.file(adds("a.txt"))
     night.work(key)
     assert "could not be fetched" in night.bakery.runs(key)[0]["error_log"]
+
+
+def test_what_verify_rewrites_does_not_make_the_next_verify_pass(night):
+    night.set('verify = "grep -q tidy a.txt || { echo tidy > a.txt; false; }"')
+    key = night.file(adds("a.txt", "messy"), "git diff --quiet; move done", adds("a.txt", "tidy"))
+    night.work(key)
+    assert [text.split()[1] for text in night.verifications(key)] == ["failed", "failed", "passed."]

@@ -282,3 +282,51 @@ def test_the_conductor_merges_on_request_or_says_why_not(night):
     assert "would be overwritten" in eventually(lambda: night.ticket(second)["merge_note"])
     assert night.ticket(first)["merged"] and night.project.has("a.txt")
     assert not night.ticket(second)["merge_asked"] and not night.ticket(second)["merged"]
+
+
+def test_a_dependant_that_fails_once_merged_is_mended_and_merged(night):
+    night.set('verify = "test -e service && ! { test -e b.txt && test -e new.txt; }"')
+    night.set('hooks.before_run = "touch service"', 'hooks.after_run = "rm service"')
+    night.project.write({".git/info/exclude": "service\n"})
+    blocker = night.file(adds("a.txt"))
+    key = night.file(adds("b.txt"), "git mv b.txt c.txt; commit; move done", blockers=[blocker])
+    night.work(blocker, key)
+    night.commit_on_base({"new.txt": ""})
+
+    assert f"{key} is sent back" in night.merge("--all", status=1)
+    night.work(key)
+    night.merge("--all")
+
+    assert night.project.has("a.txt") and night.project.has("c.txt")
+
+
+def test_work_of_a_former_blocker_neither_rides_along_nor_is_marked_away(night):
+    blocker = night.file(adds("a.txt"))
+    key = night.file(adds("b.txt"), blockers=[blocker])
+    night.work(blocker, key)
+    night.api.change("tickets", key, blockers=[])
+
+    assert f"holds unmerged work of {blocker}" in night.merge(key, "--mark", status=1)
+    night.project.baker("ticket", "rework", blocker, "No.")
+    assert f"It waits for {blocker}" in night.merge("--all") and not night.project.has("a.txt")
+
+
+def test_a_branch_that_the_base_no_longer_shares_history_with_stops_no_other(night):
+    key = night.file(adds("a.txt"))
+    night.work(key)
+    night.project.git("checkout", "--orphan", "rewritten")
+    night.project.git("commit", "--message=Start again")
+    night.project.git("branch", "-M", "main")
+    assert "unrelated histories" in night.report()["not_ready"][0]["obstacle"]
+
+
+def test_a_base_that_fails_by_itself_sends_only_one_ticket_back(night):
+    night.set('verify = "! test -e broken"')
+    first, second = night.file(adds("a.txt")), night.file(adds("b.txt"))
+    night.work(first, second)
+    night.commit_on_base({"broken": ""})
+
+    assert night.merge("--all", status=1).count("main fails by itself too") == 2
+
+    assert [night.ticket(key)["state"] for key in (first, second)] == ["working", "done"]
+    assert f"No conductor is at work on {first}." in night.oven("report")

@@ -86,6 +86,7 @@ def test_at_its_hour_the_night_lets_its_run_finish_and_starts_no_other(night):
     first = night.file(f"{WAIT}; {adds('a.txt')}")
     second = night.file(adds("b.txt"), blockers=[first])
     night.start("--until", f"{datetime.now() + timedelta(seconds=10):%H:%M:%S}")
+    assert "It starts runs until" in night.oven("status")
     eventually(lambda: "night ended" in str(night.ticket(second)["waiting_on"]))
 
     night.home.write({"go": ""})

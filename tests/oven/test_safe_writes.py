@@ -114,3 +114,11 @@ def test_a_type_brings_its_method_and_a_quick_ticket_is_still_approved(world):
         world.ticket(world.file(method="quick")),
     )
     assert (bug["method"], quick["state"], quick["frozen_for"]) == ("bug", "working", "approval")
+    assert world.admin.change("tickets", world.file(), method="quick")["state"] == "working"
+
+
+def test_no_circle_of_waiting_goes_through_an_epic(world):
+    epic = world.file(ticket_type="epic")
+    child, after = world.file(parent=epic), world.file(blockers=[epic])
+    assert status_of(world.admin.change, "tickets", child, blockers=[after]) == 409
+    assert world.file(parent=epic, blockers=[epic])

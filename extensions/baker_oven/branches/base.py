@@ -25,6 +25,19 @@ class Base:
         ahead = upstream and self._git.commit_of(upstream)
         return ahead if ahead and self._git.is_ancestor(local, ahead) else local
 
+    def divergence(self) -> str:
+        """A warning, if it and its upstream each have commits that the other lacks."""
+        local, upstream, _, _ = self._describe()
+        if not (theirs := upstream and self._git.commit_of(upstream)):
+            return ""
+        if self._git.is_ancestor(local, theirs) or self._git.is_ancestor(theirs, local):
+            return ""
+        name = upstream.removeprefix("refs/remotes/")
+        return (
+            f"{self.name} and {name} have diverged, so tickets do not get what is new on {name}. "
+            f"Merge that into {self.name}, and push."
+        )
+
     def fetch(self) -> str:
         """Returns what went wrong, if anything. Work goes on without the network."""
         _, upstream, remote, theirs = self._describe()

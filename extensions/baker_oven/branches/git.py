@@ -26,8 +26,10 @@ class Git:
     def run(
         self, *arguments: str, stdin: str = "", seconds: int | None = None
     ) -> subprocess.CompletedProcess[str]:
+        # A list of files must name them exactly, even where a name is not UTF-8.
+        errors = "surrogateescape" if {"-z", "--pathspec-file-nul"} & set(arguments) else "replace"
         try:
-            return run_git(self.folder, *arguments, stdin=stdin, seconds=seconds)
+            return run_git(self.folder, *arguments, stdin=stdin, seconds=seconds, errors=errors)
         except subprocess.TimeoutExpired:
             return subprocess.CompletedProcess(arguments, 1, "", f"no answer in {seconds} seconds")
 

@@ -5,6 +5,7 @@ Run as a program, this ends the watch on the working folder.
 
 import hashlib
 import os
+import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 from baker_oven.branches.git import Git
 from baker_oven.records import read_record, write_record
 
+LEFTOVERS_FILE = "baker-leftovers.json"
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 
 
@@ -21,7 +23,7 @@ class Leftovers:
     def __init__(self, worktree: Path) -> None:
         self._git = Git(worktree)
         # In git's folder, so that it goes with the worktree.
-        self._file = self._git.own_file("baker-leftovers.json")
+        self._file = self._git.own_file(LEFTOVERS_FILE)
 
     def note_copied(self, paths: Iterable[str]) -> None:
         """These are never work, even after an edit."""
@@ -32,20 +34,40 @@ class Leftovers:
 
     def note_all(self) -> None:
         """For a new worktree, in which nobody has worked."""
-        self._write(work_before=[])
+        self._write(work_before=[], is_set_up=True)
         self.end_watch()
 
-    def begin_watch(self) -> None:
+    def begin_watch(self, *, is_set_up: bool) -> None:
         """Whatever changes from now until `end_watch` is a leftover."""
         self.end_watch()
-        self._write(work_before=self.sort()[0])
+        self._write(work_before=self.sort()[0], is_set_up=is_set_up)
 
     def end_watch(self) -> None:
-        if (work := read_record(self._file).get("work_before")) is not None:
-            left = {
-                path: self._fingerprint(path) for path in _changes(self._git).keys() - set(work)
-            }
-            self._write(left=left, work_before=None)
+        record = read_record(self._file)
+        if (work := record.get("work_before")) is None:
+            return
+        left = {path: self._fingerprint(path) for path in _changes(self._git).keys() - set(work)}
+        new = {path for path in left if left[path] != record.get("left", {}).get(path)}
+        earlier = set(record.get("side_effects", ())) & (left.keys() - new)
+        side_effects = earlier if record["is_set_up"] else earlier | new
+        self._write(left=left, side_effects=sorted(side_effects), work_before=None)
+
+    def undo_side_effects(self, archive: Path) -> None:
+        """Restore the tracked files that `verify` or `after_run` rewrote, as a formatter does.
+
+        Otherwise the next `verify` would pass on files that the commit does not have.
+        """
+        side_effects, statuses = (
+            read_record(self._file).get("side_effects", ()),
+            _changes(self._git),
+        )
+        rewritten = [path for path in side_effects if statuses.get(path, "??") != "??"]
+        # A person may have made one of these edits while `verify` ran.
+        for path in (each for each in rewritten if (self._git.folder / each).is_file()):
+            (archive / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self._git.folder / path, archive / path)
+        if rewritten:
+            self.discard(rewritten)
 
     def sort(self) -> tuple[list[str], list[str]]:
         """The uncommitted work, and the leftovers."""

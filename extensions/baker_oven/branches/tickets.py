@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from baker_oven.branches.history import History
+from baker_oven.branches.leftovers import Leftovers
 from baker_oven.branches.worktree import Worktree
 
 
@@ -24,10 +25,18 @@ class Branches(History):
         self._problems += self.worktree(key).make(branch)
 
     def remove_worktree(self, key: str) -> bool:
-        return self.worktree(key).remove(self._worktrees.parent / "archive" / f"{key}-leftovers")
+        return self.worktree(key).remove(self._archive(key))
+
+    def undo_side_effects(self, key: str) -> None:
+        if (worktree := self.worktree(key)).is_made():
+            Leftovers(worktree.path).undo_side_effects(self._archive(key))
 
     def fetch(self) -> None:
         self._problems += filter(None, [self.base.fetch()])
+
+    def look_upstream(self) -> list[str]:
+        """Fetch, for a command. Returns what a person should know of the base."""
+        return list(filter(None, [self.base.fetch(), self.base.divergence()]))
 
     def take_problems(self) -> list[str]:
         problems, self._problems = self._problems, []
@@ -44,3 +53,6 @@ class Branches(History):
         base = self.base.tip()
         stand_in = self.base_to_merge(key, self.local_tip(branch), base)
         return base, f"Merge branch '{self.base.name}' into {branch}", stand_in
+
+    def _archive(self, key: str) -> Path:
+        return self._worktrees.parent / "archive" / f"{key}-leftovers"

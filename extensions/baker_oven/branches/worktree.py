@@ -10,7 +10,7 @@ import psutil
 
 from baker.api import BakerError
 from baker_oven.branches.git import NO_HOOKS, Git
-from baker_oven.branches.leftovers import Leftovers
+from baker_oven.branches.leftovers import LEFTOVERS_FILE, Leftovers
 from baker_oven.branches.submodules import fill_submodules, save_submodule_commits
 from baker_oven.records import read_record, write_record
 
@@ -158,7 +158,9 @@ class Worktree:
         )
 
     def _is_registered(self) -> bool:
-        return (self.path / ".git").exists() and self._own_file("index") is not None
+        if not (self.path / ".git").exists():
+            return False
+        return bool(self._own_file("index") or self._own_file(LEFTOVERS_FILE))
 
     def _own_file(self, name: str) -> Path | None:
         path = self.git.own_file(name)

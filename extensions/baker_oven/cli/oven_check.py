@@ -49,19 +49,25 @@ def _findings(checkout: Checkout) -> Iterator[tuple[str, Finding]]:
     needed = needed_commands(commands, checkout.settings.commands.get("verify", ""))
     try:
         if missing := checkout.workspace.missing_from_base([f"{SKILL}/SKILL.md", "WORKFLOW.md"]):
-            remedy = "Run `baker sync`, and commit the result there."
+            remedy = "Commit that there. `baker sync` writes it if it is missing."
             yield "worktree", Finding("fault", f"{base} lacks {' and '.join(missing)}. {remedy}")
+        for problem in checkout.branches.look_upstream() if checkout.branches else ():
+            yield "worktree", Finding("warning", problem)
         with scratch_worktree(checkout, _PURPOSE) as worktree:
             yield "worktree", Finding("ok", f"Made one from {base}.")
             is_installed = yield from _run(checkout, worktree, "after_create", "install")
-            is_verified = False
+            is_prepared = is_verified = False
             if "verify" not in checkout.settings.commands:
                 yield "verify", _without_verify(commands.test)
             elif is_installed:
-                is_verified = yield from _run(checkout, worktree, "verify", "verify")
+                is_prepared = yield from _run(checkout, worktree, "before_run", "before_run")
+                if is_prepared:
+                    is_verified = yield from _run(checkout, worktree, "verify", "verify")
             for name in checkout.accounts.agents:
                 for finding in _examine(checkout, name, worktree, needed, is_verified=is_verified):
                     yield name, finding
+            if is_prepared:
+                yield from _run(checkout, worktree, "after_run", "after_run")
     except (BakerError, NeedsPersonError) as error:
         yield "worktree", Finding("fault", str(error))
 

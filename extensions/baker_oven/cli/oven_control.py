@@ -41,6 +41,10 @@ def start(arguments: Namespace) -> int:
     budget = {"--until": until, "--max-tokens": max_tokens}
     _detach(checkout, [f"{flag}={value}" for flag, value in budget.items() if value is not None])
     say("The conductor is at work. `baker oven status` shows it, and `baker oven stop` ends it.")
+    if budget_in_words := checkout.night.describe():
+        say(budget_in_words)
+    if max_tokens and any(p.harness == "command" for p in checkout.machine.agents.values()):
+        warning("an agent with the `command` harness counts no tokens.")
     say("Before you leave it alone, `baker oven check` proves that agents can work here.")
     if withheld := checkout.accounts.withheld():
         warning(f"it takes no ticket yet. {withheld}")
@@ -108,7 +112,7 @@ def _ready_checkout(arguments: Namespace) -> Checkout:
     if missing := checkout.workspace.missing_from_base(needed):
         raise BakerError(
             f"the branch {checkout.settings.base} lacks {' and '.join(missing)}",
-            "Worktrees start from it. Run `baker sync`, and commit the result there.",
+            "Worktrees start from it. Commit that there. `baker sync` writes it if it is missing.",
         )
     require_consent(checkout.root, checkout.settings, is_granted=arguments.trust)
     return checkout

@@ -5,15 +5,16 @@ from textwrap import indent
 from typing import Any
 
 from baker.api import BakerError, UsageError, confirm, is_terminal, print_json, say, warning
+from baker_oven.background import noted_process
 from baker_oven.branches.tickets import Branches
 from baker_oven.cli.consent import require_consent
 from baker_oven.cli.looking_on import open_checkout
 from baker_oven.client.api import Api
 from baker_oven.client.thread import last_words
-from baker_oven.conductor.checkout import Checkout
+from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.contract import ReviewingRemote, Ticket
-from baker_oven.conductor.merge_plan import Candidate, plan_merges
-from baker_oven.conductor.merged import notice_merges, record_merge, tip_of
+from baker_oven.conductor.merge_plan import Candidate, plan_merges, work_held
+from baker_oven.conductor.merged import landing_of, notice_merges, record_merge, tip_of
 from baker_oven.conductor.merging import MERGED, NOT_MERGED, PURPOSE, SENT_BACK, Merger, Outcome
 from baker_oven.conductor.reap import clear_merged_branches
 from baker_oven.conductor.scratch import git_branches, only_one
@@ -29,15 +30,20 @@ def merge(arguments: Namespace) -> int:
             f"{branches.base.name} is no local branch", "Correct `base` in baker.toml."
         )
     with only_one(checkout, PURPOSE):
-        branches.fetch()
-        for problem in branches.take_problems():
+        for problem in branches.look_upstream():
             warning(problem)
-        unmerged = remote.unmerged_tickets() if arguments.dry_run else notice_merges(checkout)
+        unmerged = _unmerged(checkout, remote, is_dry_run=arguments.dry_run)
         named = _still_unmerged(arguments, unmerged)
         if arguments.mark:
             return _mark(checkout, branches, [t for t in unmerged if t.key in named], arguments)
-        plan = plan_merges(branches, unmerged, named) if named or arguments.all else []
+        plan = plan_merges(checkout, unmerged, named) if named or arguments.all else []
         return _carry_out(checkout, remote, plan, arguments)
+
+
+def _unmerged(checkout: Checkout, remote: ReviewingRemote, *, is_dry_run: bool) -> list[Ticket]:
+    if is_dry_run:
+        return [each for each in remote.unmerged_tickets() if not landing_of(checkout, each)]
+    return notice_merges(checkout)
 
 
 def _still_unmerged(arguments: Namespace, unmerged: list[Ticket]) -> list[str]:
@@ -48,7 +54,7 @@ def _still_unmerged(arguments: Namespace, unmerged: list[Ticket]) -> list[str]:
             raise BakerError(
                 f"there is no ticket {key} that you can see", "Try `baker ticket list`."
             )
-        if not ticket["merged"]:
+        if not (ticket["merged"] or (ticket["state"] == "done" and arguments.dry_run)):
             state = "in another project" if ticket["state"] == "done" else f"in {ticket['state']}"
             raise BakerError(f"{key} is {state}", "Only this project's done tickets can be merged.")
         say(f"{key} is merged already.", to_stderr=arguments.json)
@@ -76,11 +82,20 @@ def _carry_out(
     if arguments.json:
         tickets = [_as_json(each, outcomes.get(each.ticket.key)) for each in plan]
         print_json({"base": branches.base.name, "applied": is_agreed, "tickets": tickets})
-    elif any(outcome.result == SENT_BACK for outcome in outcomes.values()):
-        say("The conductor gives what was sent back to an agent. Merge again when that is done.")
+    else:
+        _say_what_follows(checkout, {outcome.result for outcome in outcomes.values()})
     is_refused = any(each.obstacle and each.ticket.key in arguments.keys for each in plan)
     has_failed = any(outcome.result != MERGED for outcome in outcomes.values())
     return int(is_refused or has_failed or (has_work and not is_agreed))
+
+
+def _say_what_follows(checkout: Checkout, results: set[str]) -> None:
+    if SENT_BACK in results:
+        is_running = noted_process(conductor_note(checkout.root))
+        how = "The conductor" if is_running else "`baker oven start`"
+        say(f"{how} gives what was sent back to an agent. Merge again when that is done.")
+    if MERGED in results and git_branches(checkout).git.must("remote"):
+        say(f"Nothing is pushed. Push {checkout.settings.base} when you are ready.")
 
 
 def _merge_one(merger: Merger, candidate: Candidate, outcomes: dict[str, Outcome]) -> Outcome:
@@ -97,13 +112,23 @@ def _mark(
 ) -> int:
     """For a merge by hand that left no trace that baker can find."""
     keys, base = [ticket.key for ticket in tickets], branches.base
+    for ticket in tickets:
+        # A mark says that the base has the whole branch, so that work would never be merged.
+        held = work_held(checkout, ticket, tip_of(branches, ticket), base.tip())
+        if others := [t.key for t in held if t.key not in keys and t.state != "cancelled"]:
+            raise BakerError(
+                f"{ticket.key} holds unmerged work of {', '.join(others)}",
+                "Merge that first, or mark it too.",
+            )
     if tickets and not arguments.json:
         say(f"To count as merged, with no change to {base.name}: {', '.join(keys)}")
     is_agreed = bool(tickets) and not arguments.dry_run and _is_agreed(arguments, "Mark them?")
     if is_agreed:
         with checkout.worktrees_lock:
             for ticket in tickets:
-                record_merge(checkout, ticket, "hand", tip_of(branches, ticket), base.tip())
+                tip = tip_of(branches, ticket)
+                if problem := record_merge(checkout, ticket, "hand", tip, base.tip()):
+                    warning(problem)
             clear_merged_branches(checkout)
     if arguments.json:
         print_json({"base": base.name, "applied": is_agreed, "tickets": [{"key": k} for k in keys]})
@@ -130,13 +155,16 @@ def _show_plan(checkout: Checkout, plan: list[Candidate], *, squashes: bool) -> 
     for candidate in ready:
         say(f"  {candidate.ticket.key} {candidate.ticket.title}")
         if conflict := describe_conflict(candidate.conflicts, candidate.conflicts_with):
-            say((f"    {conflict} It will go back to an agent.", "yellow"))
+            fate = " It will go back to an agent." if candidate.conflicts else ""
+            say((f"    {conflict}{fate}", "yellow"))
     for candidate in (each for each in plan if each.obstacle):
         say((f"{candidate.ticket.key} stays. {candidate.obstacle}", "yellow"))
 
 
 def describe_conflict(paths: list[str], others: list[str]) -> str:
-    return f"It conflicts with {', '.join(others)} in {', '.join(paths[:10])}." if paths else ""
+    if paths:
+        return f"It conflicts with {', '.join(others)} in {', '.join(paths[:10])}."
+    return f"It must wait until the conflict of {', '.join(others)} is resolved." if others else ""
 
 
 def _show_outcome(key: str, outcome: Outcome) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from baker.api import UsageError, print_json, say, table
 from baker_oven.cli.oven_merge import describe_conflict
-from baker_oven.cli.report_facts import gather
+from baker_oven.cli.report_facts import gather, gist
 from baker_oven.client.api import Resource
 from baker_oven.client.standing import standing
 
@@ -23,6 +23,9 @@ def report(arguments: Namespace) -> int:
         print_json(facts)
         return 0
     say((f"{facts['project']}, in the last {arguments.hours} hours", "bold"))
+    for sentence in facts["warnings"]:
+        say((sentence, "yellow"))
+    done = {ticket["key"] for ticket in facts["finished"]}
     sections = {
         "Waiting for you": list(map(_describe_waiting, facts["questions"])),
         "Ready to merge, in this order": list(map(_describe_finished, facts["ready"])),
@@ -31,8 +34,8 @@ def report(arguments: Namespace) -> int:
             _entry(ticket, ticket["verification"], standing(ticket))
             for ticket in facts["sent_back"]
         ],
-        "Given up": _about_runs(facts["given_up"]),
-        "Failed": _about_runs(facts["failures"]),
+        "Given up": _about_runs(facts["given_up"], done),
+        "Failed": _about_runs(facts["failures"], done),
         "Denied commands": [f"{each['ticket']}: {each['text']}" for each in facts["denied"]],
         "Failed hooks": [f"{each['ticket']}: {each['text']}" for each in facts["failed_hooks"]],
         "Usage limits": [f"{run['ticket']}: {run['agent']}" for run in facts["limits"]],
@@ -77,18 +80,21 @@ def _describe_finished(ticket: Resource) -> str:
     more = [f"and {len(files) - _FILES_SHOWN} more"] if len(files) > _FILES_SHOWN else []
     return _entry(
         ticket,
+        describe_conflict(ticket["conflicts"], ticket["conflicts_with"]),
         ticket["summary"],
         ticket["branch"],
         *(f"  {line}" for line in (*files[:_FILES_SHOWN], *more, total) if line),
         ticket["verification"],
-        describe_conflict(ticket["conflicts"], ticket["conflicts_with"]),
         ticket["obstacle"],
     )
 
 
-def _about_runs(runs: Sequence[Resource]) -> list[str]:
-    causes = (run["error_log"].partition("\n")[0] for run in runs)
-    return [f"{r['ticket']}, run {r['id']}: {cause}" for r, cause in zip(runs, causes, strict=True)]
+def _about_runs(runs: Sequence[Resource], done: set[str]) -> list[str]:
+    return [
+        f"{run['ticket']}{' (done since)' if run['ticket'] in done else ''}, run {run['id']}: "
+        + gist(run["error_log"])
+        for run in runs
+    ]
 
 
 def _show_effort(effort: Sequence[dict[str, Any]]) -> None:

@@ -25,6 +25,8 @@ def status(arguments: Namespace) -> int:
         return 0
     doing = f"is running, as process {facts['pid']}" if facts["pid"] else "is not running"
     say((f"The conductor {facts['conductor']} {doing}.", "bold"))
+    if facts["pid"] and facts["budget"]:
+        say(facts["budget"])
     for sentence in filter(None, [facts["problem"], *(a["obstacle"] for a in facts["agents"])]):
         say((sentence, "yellow"))
     if facts["jobs"]:
@@ -84,6 +86,7 @@ def _gather(checkout: Checkout) -> dict[str, Any]:
         "conductor": checkout.name,
         "pid": noted_process(conductor_note(checkout.root)),
         "problem": problem,
+        "budget": checkout.night.describe(),
         "agents": [{"name": name, "obstacle": accounts.obstacle(name)} for name in accounts.agents],
         "jobs": [
             {key: job.get(key) for key in ("ticket", "agent", "worktree")}

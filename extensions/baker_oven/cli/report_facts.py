@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from baker.api import BakerError, warning
+from baker.api import BakerError
 from baker_oven import states
 from baker_oven.cli.looking_on import open_checkout
 from baker_oven.cli.ticket_diff import change_of
@@ -25,6 +25,7 @@ _EFFORT = (
     "tool_calls",
 )
 _NEEDS_PERSON = {"frozen", "parked", "stale", "no-conductor", "state-not-served"}
+_IDLE = ("conductor-stopped", "conductor-stale", "no-conductor")
 _DENIED = re.compile(r"^Denied: (.*)", re.MULTILINE)
 _FAILED_HOOK = re.compile(
     r"^(?:after_\w+|before_run|post-checkout) (?:exited with|ran out of time).*"
@@ -37,12 +38,10 @@ _SUMMARY_LENGTH = 600
 def gather(since: datetime) -> dict[str, Any]:
     checkout, _ = open_checkout()
     api, project, after = Api.connect(), checkout.settings.project, since.isoformat()
-    plan = {}
-    if branches := checkout.branches:
-        branches.fetch()
-        plan = {each.ticket.key: each for each in plan_merges(branches, notice_merges(checkout))}
-        for problem in branches.take_problems():
-            warning(problem)
+    plan, warnings = {}, []
+    if checkout.branches:
+        warnings = checkout.branches.look_upstream()
+        plan = {each.ticket.key: each for each in plan_merges(checkout, notice_merges(checkout))}
 
     def tickets(**filters: Any) -> list[Resource]:
         return list(api.find("tickets", project=project, sort="created", **filters))
@@ -63,6 +62,7 @@ def gather(since: datetime) -> dict[str, Any]:
     runs = list(api.find("runs", project=project, ended_after=after, sort="id"))
     return {
         "project": project,
+        "warnings": warnings + _advice(still_open),
         "questions": [_still_open(api, t) | {"has_review": t["key"] in reviewed} for t in waiting],
         "ready": [ticket for ticket in in_order if not ticket["obstacle"]],
         "not_ready": [ticket for ticket in in_order if ticket["obstacle"]],
@@ -77,6 +77,22 @@ def gather(since: datetime) -> dict[str, Any]:
         "open": len(still_open),
         "effort": _effort(runs),
     }
+
+
+def _advice(still_open: Sequence[Resource]) -> list[str]:
+    advice = []
+    if idle := [
+        t["key"] for t in still_open if t["waiting_on"] and t["waiting_on"][0]["code"] in _IDLE
+    ]:
+        more = f" and {len(idle) - 10} more" if len(idle) > 10 else ""
+        advice.append(
+            f"No conductor is at work on {', '.join(idle[:10])}{more}. Run `baker oven start`."
+        )
+    if sum(ticket["verdict"] == "failed" for ticket in still_open) > 1:
+        advice.append(
+            "Several tickets fail. `baker oven check` tells whether the base itself does."
+        )
+    return advice
 
 
 def _needs_person(ticket: Resource) -> bool:
@@ -119,7 +135,13 @@ def _diffstat(api: Api, key: str) -> str:
 def _still_open(api: Api, ticket: Resource) -> Resource:
     is_faulty = ticket["verdict"] in states.FAULTS
     found = last_words(api, ticket["key"])["verification"] if is_faulty else ""
-    return ticket | {"verification": _first_line(found)}
+    return ticket | {"verification": gist(found)}
+
+
+def gist(text: str) -> str:
+    """Its first line, and the last of the output that follows."""
+    first, *output = [line.strip() for line in text.split("\n") if line.strip()] or [""]
+    return " ".join([first[:300], *(f"Last line: {line[:200]}" for line in output[-1:])])
 
 
 def _first_line(text: str) -> str:

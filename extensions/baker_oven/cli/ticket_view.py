@@ -1,6 +1,7 @@
 """Tickets as text."""
 
 from baker.api import say, table
+from baker_oven import states
 from baker_oven.client.api import Resource
 from baker_oven.client.standing import standing
 
@@ -25,7 +26,10 @@ def show_list(tickets: list[Resource], *, is_cut: bool) -> None:
 def show_ticket(ticket: Resource) -> None:
     say((f"{ticket['key']} {ticket['title']}", "bold"))
     facts = [ticket["state"], ticket["ticket_type"], f"P{ticket['priority']}", ticket["branch"]]
-    say(", ".join([*facts, *ticket["labels"]]))
+    method = [] if ticket["method"] == "default" else [f"method {ticket['method']}"]
+    say(", ".join([*facts, *method, *ticket["labels"]]))
+    if ticket["state"] in states.OPEN and ticket["runs"] and ticket["runs"][-1]["worktree"]:
+        say(f"Worktree: {ticket['runs'][-1]['worktree']}")
     for title, keys in (("Parent", [ticket["parent"]]), ("Blockers", ticket["blockers"])):
         if any(keys):
             say(f"{title}: {', '.join(keys)}")

@@ -20,6 +20,7 @@ from baker_oven.conductor.place import place_of
 from baker_oven.conductor.settings import read_settings
 from baker_oven.conductor.slots import addon
 
+_SET_UP = ("after_create", "before_run")
 _END_WATCH = Step("leftovers", [sys.executable, "-P", "-m", Leftovers.__module__], 600)
 
 
@@ -112,11 +113,17 @@ class Checkout:
             if name in lines
         ]
 
+    def verify_steps(self) -> list[Step]:
+        """For `verify` outside any run. It may need what `before_run` starts."""
+        if not (verify := self.steps("verify", is_needed=False)):
+            return []
+        return [*self.steps("before_run"), *verify, *self.steps("after_run", is_needed=False)]
+
     def watched(self, worktree: Path, steps: list[Step]) -> list[Step]:
         """What these steps change in the worktree will not count as an agent's work."""
         if not (steps and self.branches):
             return steps
-        Leftovers(worktree).begin_watch()
+        Leftovers(worktree).begin_watch(is_set_up=all(step.name in _SET_UP for step in steps))
         return [*steps, _END_WATCH]
 
     def end_watch(self, worktree: Path) -> None:

@@ -49,7 +49,7 @@ def _start(checkout: Checkout, claim: Claim, ticket: Ticket) -> None:
     brief = read_record(checkout.ticket_folder(ticket.key) / "brief.json").get("text", "")
     prompt = prompt_for(ticket, settings.base, brief, conflicts)
     launch = checkout.accounts.agents[name].launch(prompt, worktree, _TOOLS)
-    steps = set_up_steps(checkout, ticket.key, worktree, "before_run")
+    steps = set_up_steps(checkout, ticket.key, worktree, checkout.steps("before_run"))
     steps.append(Step(AGENT_STEP, launch.command, settings.run_seconds, launch.stdin))
     variables = checkout.variables(ticket.key, run.ticket_state, run.id)
     variables |= {**launch.variables, "BAKER_URL": claim.url, "BAKER_TOKEN": claim.token}

@@ -8,7 +8,7 @@ from baker_oven.conductor.jobs import Job
 _OUTPUT_LENGTH, _FILES_NAMED = 4000, 40
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     verdict: str
     commit: str = ""
     evidence: str = ""
@@ -18,7 +18,8 @@ def verification(job: Job, what: str = "") -> tuple[bool, str]:
     """Whether the job's `verify` passed, and the evidence. `what` says what it ran on."""
     steps = {step["name"]: step for step in job.notes()["steps"]}
     results = job.outcome().get("results", {})
-    name = "after_create" if results.get("after_create", 0) != 0 else "verify"
+    needed = [name for name in ("after_create", "before_run", "verify") if name in steps]
+    name = next((name for name in needed if results.get(name, "lost") != 0), needed[-1])
     status = results.get(name, "lost")
     verdicts = {0: "passed", None: "ran out of time", "lost": "was cut off"}
     verdict = verdicts.get(status, f"failed with status {status}")

@@ -56,7 +56,7 @@ def _about_merge(base: str, conflicts: Sequence[str]) -> str:
     begun = f"A merge of {base} into this branch is begun. Do not abort it."
     if not conflicts:
         return f"{begun} Make the merged result pass, then commit."
-    named = ", ".join(conflicts[:_CONFLICTS_NAMED])
+    named = ", ".join(conflicts[:_CONFLICTS_NAMED]).encode(errors="replace").decode()
     return f"{begun} Resolve the conflicts in {named}, keeping what both sides meant, then commit."
 
 

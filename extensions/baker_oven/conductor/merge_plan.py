@@ -3,9 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from baker_oven import states
+from baker_oven.branches.git import GitError
 from baker_oven.branches.tickets import Branches
+from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import Ticket
 from baker_oven.conductor.merged import tip_of
+from baker_oven.conductor.scratch import git_branches
 
 
 @dataclass
@@ -18,18 +22,20 @@ class Candidate:
     # Why it cannot be merged now.
     obstacle: str = ""
     # The files that will conflict once the tickets before it are merged, and with what.
+    # With no files, those are tickets that it needs, and that will conflict.
     conflicts: list[str] = field(default_factory=list)
     conflicts_with: list[str] = field(default_factory=list)
 
 
 def plan_merges(
-    branches: Branches, unmerged: Sequence[Ticket], named: Collection[str] = ()
+    checkout: Checkout, unmerged: Sequence[Ticket], named: Collection[str] = ()
 ) -> list[Candidate]:
     """Those that are named and all that they need, or else all."""
+    branches = git_branches(checkout)
     base = branches.base.tip()
     candidates = {ticket.key: Candidate(ticket, _tip(branches, ticket)) for ticket in unmerged}
     for candidate in candidates.values():
-        _relate(branches, candidate, candidates, base, is_named=candidate.ticket.key in named)
+        _relate(checkout, candidate, candidates, base, is_named=candidate.ticket.key in named)
     plan: dict[str, Candidate] = {}
 
     def visit(key: str, way: tuple[str, ...]) -> None:
@@ -53,8 +59,22 @@ def _tip(branches: Branches, ticket: Ticket) -> str:
     return branches.find(ticket.branch) if ticket.has_runs else branches.local_tip(ticket.branch)
 
 
+def work_held(checkout: Checkout, ticket: Ticket, tip: str, base: str) -> list[Ticket]:
+    """The other unmerged tickets whose commits its branch holds, even if no link says so now."""
+    branches = git_branches(checkout)
+    linked = {each.key: each for each in filter(None, (*ticket.blockers, ticket.parent))}
+    theirs = {key: [tip_of(branches, each)] for key, each in linked.items()}
+    held = [
+        linked.get(key) or checkout.remote.ticket(key)
+        for key, commits in (theirs | branches.foundations(ticket.key)).items()
+        if tip and not branches.landing(key)
+        if any(commit and branches.shares_unmerged_work(tip, commit, base) for commit in commits)
+    ]
+    return [each for each in held if not each.is_merged]
+
+
 def _relate(
-    branches: Branches,
+    checkout: Checkout,
     own: Candidate,
     candidates: dict[str, Candidate],
     base: str,
@@ -65,28 +85,19 @@ def _relate(
     if not own.tip and ticket.has_runs and ticket.verdict != "empty":
         own.obstacle = (
             f"Neither this checkout nor its remote has {ticket.branch}. Push it; or, if it is "
-            f"merged or not wanted, run `baker oven merge --mark {ticket.key}`."
+            f"merged, run `baker oven merge --mark {ticket.key}`."
         )
-
-    def holds_work_of(other: Ticket) -> bool:
-        theirs = own.tip and tip_of(branches, other)
-        return bool(theirs) and branches.shares_unmerged_work(own.tip, theirs, base)
-
-    others = list(ticket.blockers)
     if ticket.ticket_type == "epic":
         parents = {key: each.ticket.parent for key, each in candidates.items()}
         own.after += [key for key, parent in parents.items() if parent and parent.key == ticket.key]
-    if (parent := ticket.parent) and parent.ticket_type != "epic" and holds_work_of(parent):
-        others.append(parent)
-    for other in (each for each in others if not each.is_merged):
-        if other.key in candidates:
+    held = work_held(checkout, ticket, own.tip, base)
+    if (dropped := [each.key for each in held if each.state == "cancelled"]) and not is_named:
+        own.obstacle = f"It holds work of {dropped[0]}, which is cancelled. Name it to merge it."
+    # An epic finishes after its children, so they cannot wait for it.
+    for other in (*ticket.blockers, *(each for each in held if each.ticket_type != "epic")):
+        if other.key in candidates and other.key not in own.after:
             own.after.append(other.key)
-        elif other.state == "cancelled":
-            if holds_work_of(other) and not is_named:
-                own.obstacle = (
-                    f"It holds work of {other.key}, which is cancelled. Name it to merge it."
-                )
-        elif other.state != "done":
+        elif other.state in states.OPEN:
             own.obstacle = f"It waits for {other.key}, which is in {other.state}."
 
 
@@ -95,8 +106,17 @@ def _foresee_conflicts(branches: Branches, plan: Sequence[Candidate], base: str)
     changed_by: dict[str, set[str]] = {}
     for candidate in (each for each in plan if each.tip and not each.obstacle):
         key, tip = candidate.ticket.key, candidate.tip
-        ours = branches.base_to_merge(key, tip, result)
-        tree, candidate.conflicts = git.merge_trees(ours, tip)
+        stuck = [each.ticket.key for each in plan if each.conflicts_with]
+        candidate.conflicts_with = [each for each in candidate.after if each in stuck]
+        if candidate.conflicts_with:
+            continue
+        try:
+            tree, candidate.conflicts = git.merge_trees(
+                branches.base_to_merge(key, tip, result), tip
+            )
+        except GitError as error:
+            candidate.obstacle = str(error)
+            continue
         if candidate.conflicts:
             earlier = [k for k, paths in changed_by.items() if paths & set(candidate.conflicts)]
             candidate.conflicts_with = earlier or [branches.base.name]

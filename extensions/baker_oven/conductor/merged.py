@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from baker.api import BakerError
 from baker_oven import states
+from baker_oven.branches.git import GitError
 from baker_oven.branches.landing import find_landing
 from baker_oven.branches.tickets import Branches
 from baker_oven.conductor.checkout import Checkout
@@ -32,23 +33,28 @@ def as_it_stands(checkout: Checkout, ticket: Ticket) -> Ticket:
         if branches.git.commit_of(ticket.merged_commit) and not branches.landing(ticket.key):
             branches.keep_merged(ticket.key, tip_of(branches, ticket), ticket.merged_commit)
         return ticket
-    # One with no commits is in the base from the start, and can still be sent back.
-    if ticket.verdict in ("empty", states.DUE):
+    if not (landed := landing_of(checkout, ticket)):
         return ticket
+    if problem := record_merge(checkout, ticket, "hand", tip_of(branches, ticket), landed):
+        log.warning("%s: %s", ticket.key, problem)
+    return replace(ticket, is_merged=True, merged_commit=landed)
+
+
+def landing_of(checkout: Checkout, ticket: Ticket) -> str:
+    """The base's commit that took a done ticket's work, if one has."""
+    # One with no commits is in the base from the start, and can still be sent back.
+    if not (branches := checkout.branches) or ticket.verdict in ("empty", states.DUE):
+        return ""
     base = branches.base.tip()
-    if tip := tip_of(branches, ticket):
-        landed = branches.landing(ticket.key) or find_landing(branches, ticket.key, tip, base)
-    else:
+    if not (tip := tip_of(branches, ticket)):
         # Its branch was deleted here before any commit of it was recorded.
         is_known_here = checkout.reviewing_remote and ticket.is_own and ticket.has_runs
-        landed = base if is_known_here and not ticket.checked_commit else ""
-    if not landed:
-        return ticket
+        return base if is_known_here and not ticket.checked_commit else ""
     try:
-        record_merge(checkout, ticket, "hand", tip, landed)
-    except BakerError as error:
-        log.warning("%s is merged, but the server was not told: %s", ticket.key, error)
-    return replace(ticket, is_merged=True, merged_commit=landed)
+        return branches.landing(ticket.key) or find_landing(branches, ticket.key, tip, base)
+    except GitError:
+        # As when the base's history was rewritten. The plan of merges says so.
+        return ""
 
 
 def tip_of(branches: Branches, ticket: Ticket) -> str:
@@ -58,9 +64,14 @@ def tip_of(branches: Branches, ticket: Ticket) -> str:
     return ticket.checked_commit and branches.git.commit_of(ticket.checked_commit)
 
 
-def record_merge(checkout: Checkout, ticket: Ticket, how: str, tip: str, landed: str) -> None:
+def record_merge(checkout: Checkout, ticket: Ticket, how: str, tip: str, landed: str) -> str:
+    """Returns a warning if the server could not be told. The next look at the base tells it."""
     assert checkout.branches
     checkout.branches.keep_merged(ticket.key, tip, landed)
-    if checkout.reviewing_remote:
-        checkout.reviewing_remote.report_merge(ticket.key, how, landed)
     log.info("%s: it is merged", ticket.key)
+    try:
+        if checkout.reviewing_remote:
+            checkout.reviewing_remote.report_merge(ticket.key, how, landed)
+    except BakerError as error:
+        return f"The server was not told that it is merged: {error}"
+    return ""

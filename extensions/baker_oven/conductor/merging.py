@@ -8,7 +8,8 @@ from baker_oven.branches.git import Git
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.checks import find_uncommitted
 from baker_oven.conductor.contract import NeedsPersonError, ReviewingRemote, Ticket
-from baker_oven.conductor.evidence import Finding, about_files, verification
+from baker_oven.conductor.evidence import Judgement, about_files, verification
+from baker_oven.conductor.jobs import Step
 from baker_oven.conductor.merged import as_it_stands, record_merge
 from baker_oven.conductor.prepare import ensure_worktree
 from baker_oven.conductor.reap import clear_merged_branches
@@ -28,8 +29,8 @@ class Outcome(NamedTuple):
 class _FaultError(Exception):
     """The ticket's work is at fault, so it goes back to an agent."""
 
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
+    def __init__(self, judgement: Judgement) -> None:
+        self.judgement = judgement
 
 
 class Merger:
@@ -38,6 +39,8 @@ class Merger:
     ) -> None:
         self._checkout, self._remote, self._branches = checkout, remote, git_branches(checkout)
         self._squashes, self._runs_hooks = squashes, runs_hooks
+        # By commit of the base, whether it fails by itself.
+        self._is_broken: dict[str, bool] = {}
 
     def merge(self, ticket: Ticket, tip: str, summary: str) -> Outcome:
         try:
@@ -46,10 +49,34 @@ class Merger:
                     return outcome
             return Outcome(NOT_MERGED, f"{self._branches.base.name} keeps moving.")
         except _FaultError as fault:
-            self._send_back(ticket, fault.finding)
-            return Outcome(SENT_BACK, fault.finding.evidence)
-        except BakerError as error:
+            return self._after_fault(ticket, fault.judgement)
+        except (BakerError, OSError) as error:
             return Outcome(NOT_MERGED, str(error))
+
+    def _after_fault(self, ticket: Ticket, judgement: Judgement) -> Outcome:
+        """If the base fails by itself, one ticket goes back to mend it, and the others stay."""
+        base = self._branches.base
+        if judgement.verdict == "failed":
+            tip = base.tip()
+            was_known = tip in self._is_broken
+            if not was_known:
+                self._is_broken[tip] = self._fails_alone(ticket, tip)
+            note = f"{base.name} fails by itself too, at {tip[:12]}."
+            if self._is_broken[tip] and was_known:
+                return Outcome(NOT_MERGED, f"{note} Merge again once that is mended.")
+            if self._is_broken[tip]:
+                judgement = judgement._replace(evidence=f"{judgement.evidence}\n\n{note}")
+        self._send_back(ticket, judgement)
+        return Outcome(SENT_BACK, judgement.evidence)
+
+    def _fails_alone(self, ticket: Ticket, base: str) -> bool:
+        steps = [*self._checkout.steps("after_create"), *self._checkout.verify_steps()]
+        try:
+            with scratch_worktree(self._checkout, PURPOSE, base) as scratch:
+                self._run(steps, scratch, ticket, base)
+        except _FaultError:
+            return True
+        return False
 
     def _try(self, ticket: Ticket, tip: str, summary: str) -> Outcome | None:
         """None if the base moved meanwhile."""
@@ -58,27 +85,26 @@ class Merger:
         for other in filter(None, (*ticket.blockers, ticket.parent)):
             as_it_stands(self._checkout, other)
         base = branches.base.tip()
-        tree, conflicts = git.merge_trees(
-            branches.base_to_merge(ticket.key, tip or base, base), tip or base
-        )
+        tip = tip or base
+        tree, conflicts = git.merge_trees(branches.base_to_merge(ticket.key, tip, base), tip)
         if conflicts:
             sentence = f"It conflicts with {branches.base.name}. The merge is begun."
-            raise _FaultError(Finding("conflict", tip, about_files(sentence, conflicts)))
-        if tree == git.tree_of(base) and (
-            self._squashes or not tip or ticket.verdict == "empty" or git.is_ancestor(tip, base)
-        ):
-            self._record(ticket, "empty", tip, "")
-            return Outcome(MERGED, "It had nothing to merge.")
+            raise _FaultError(Judgement("conflict", tip, about_files(sentence, conflicts)))
+        has_no_commits = ticket.verdict == "empty" or git.is_ancestor(tip, base)
+        if tree == git.tree_of(base) and (has_no_commits or self._squashes):
+            return Outcome(
+                MERGED, self._record(ticket, "empty", tip, "") or "It had nothing to merge."
+            )
         parents = [base] if self._squashes else [base, tip]
         commit = self._verified_commit(ticket, tree, parents, self._message(ticket, summary), tip)
-        if self._remote.ticket(ticket.key).moves != ticket.moves:
-            return Outcome(NOT_MERGED, "It was sent back meanwhile.")
         with self._checkout.worktrees_lock:
+            if self._remote.ticket(ticket.key).moves != ticket.moves:
+                return Outcome(NOT_MERGED, "It was sent back meanwhile.")
             if branches.base.tip() != base:
                 return None
             branches.base.advance(commit)
-            self._record(ticket, "squash" if self._squashes else "merge", tip, commit)
-        return Outcome(MERGED, commit=commit)
+            how = "squash" if self._squashes else "merge"
+            return Outcome(MERGED, self._record(ticket, how, tip, commit), commit)
 
     def _require_committed(self, ticket: Ticket) -> None:
         """Its conductor may have been stopped before it could check the ticket."""
@@ -93,21 +119,23 @@ class Merger:
     ) -> str:
         checkout, git = self._checkout, self._branches.git
         with scratch_worktree(checkout, PURPOSE, git.stand_in(tree, parents)) as scratch:
-            variables = checkout.variables(ticket.key, ticket.state)
             # Hooks of git's may need what this installs.
-            if install := checkout.steps("after_create"):
-                job = run_and_wait(checkout, PURPOSE, scratch, install, variables)
-                if job.outcome().get("results") != {"after_create": 0}:
-                    failure = job.failure("after_create") or "after_create was cut off."
-                    raise _FaultError(Finding("failed", tip, f"Merged with the base, {failure}"))
+            self._run(checkout.steps("after_create"), scratch, ticket, tip)
             commit = self._commit(scratch, tree, parents, message)
-            if steps := checkout.steps("verify"):
-                job = run_and_wait(checkout, PURPOSE, scratch, steps, variables)
-                what = f"It ran on the merge with {self._branches.base.name}."
-                has_passed, evidence = verification(job, what)
-                if not has_passed:
-                    raise _FaultError(Finding("failed", tip, evidence))
+            self._run(checkout.verify_steps(), scratch, ticket, tip)
         return commit
+
+    def _run(self, steps: list[Step], scratch: Path, ticket: Ticket, tip: str) -> None:
+        if not steps:
+            return
+        variables = self._checkout.variables(ticket.key, ticket.state)
+        job = run_and_wait(self._checkout, PURPOSE, scratch, steps, variables)
+        if not job.outcome():
+            raise BakerError("its verification was cut off", "Run this again.")
+        what = f"It ran on the merge with {self._branches.base.name}."
+        has_passed, evidence = verification(job, what)
+        if not has_passed:
+            raise _FaultError(Judgement("failed", tip, evidence))
 
     def _commit(self, scratch: Path, tree: str, parents: list[str], message: str) -> str:
         """With the hooks that git would run for the user's own merge or commit."""
@@ -135,15 +163,16 @@ class Merger:
         )
         return f"{title}\n\n{summary}".strip()
 
-    def _record(self, ticket: Ticket, how: str, tip: str, commit: str) -> None:
+    def _record(self, ticket: Ticket, how: str, tip: str, commit: str) -> str:
         with self._checkout.worktrees_lock:
-            record_merge(self._checkout, ticket, how, tip, commit)
+            problem = record_merge(self._checkout, ticket, how, tip, commit)
             clear_merged_branches(self._checkout)
+        return problem
 
-    def _send_back(self, ticket: Ticket, finding: Finding) -> None:
+    def _send_back(self, ticket: Ticket, judgement: Judgement) -> None:
         with self._checkout.worktrees_lock:
             # First, so that after a kill the conductor begins the merge instead.
-            self._remote.report_check(ticket, *finding)
+            self._remote.report_check(ticket, *judgement)
             if not ticket.is_own or self._checkout.has_jobs_for(ticket.key):
                 return
             try:

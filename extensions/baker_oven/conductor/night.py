@@ -35,6 +35,15 @@ class Night:
     def spent(self) -> int:
         return int(sum(read_record(self._file).get("runs", {}).values()))
 
+    def describe(self) -> str:
+        """Empty if it has no budget."""
+        known, bounds = read_record(self._file), []
+        if known.get("ends"):
+            bounds.append(f"until {dates.datetime.fromtimestamp(known['ends']):%a %H:%M}")
+        if known.get("max_tokens"):
+            bounds.append(f"up to {known['max_tokens']:,} tokens, with {self.spent():,} used")
+        return f"It starts runs {', and '.join(bounds)}." if bounds else ""
+
     def why_over(self) -> str:
         """Empty while more runs may start."""
         known = read_record(self._file)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from baker.api import BakerError
 from baker_oven.branches.copies import copy_into, copy_plainly, files_to_copy
+from baker_oven.branches.tickets import Branches
 from baker_oven.conductor.checkout import Checkout
 from baker_oven.conductor.contract import NeedsPersonError, Ticket
 from baker_oven.conductor.jobs import Step
@@ -28,6 +29,13 @@ def build_on_others(checkout: Checkout, ticket: Ticket) -> None:
     """Bring in the work of its parent, of its blockers and, for an epic, of its children."""
     record = checkout.ticket_folder(ticket.key) / "blockers.json"
     built_on = read_record(record).get("merged", [])
+    if branches := checkout.branches:
+        if branches.worktree(ticket.key).unfinished():
+            return
+        # The record goes when the ticket is done, and it may have been sent back since.
+        built_on += [
+            key for key in branches.foundations(ticket.key) if _holds(branches, ticket, key)
+        ]
     for blocker in ticket.blockers:
         if blocker.state == "cancelled" and blocker.key not in built_on:
             raise NeedsPersonError(
@@ -45,9 +53,9 @@ def build_on_others(checkout: Checkout, ticket: Ticket) -> None:
             write_record(record, merged=built_on)
 
 
-def set_up_steps(checkout: Checkout, key: str, worktree: Path, *names: str) -> list[Step]:
-    """`after_create` if it is still needed, then the named commands. All they leave is noted."""
-    steps, mark = checkout.steps(*names), checkout.ticket_folder(key) / "prepared"
+def set_up_steps(checkout: Checkout, key: str, worktree: Path, steps: list[Step]) -> list[Step]:
+    """`after_create` if it is still needed, then the steps. All that they leave is noted."""
+    mark = checkout.ticket_folder(key) / "prepared"
     if not mark.exists():
         copy_files(checkout, worktree)
         if not (install := checkout.steps("after_create", mark=str(mark))):
@@ -64,8 +72,12 @@ def copy_files(checkout: Checkout, worktree: Path) -> None:
         raise NeedsPersonError(str(error)) from None
 
 
+def _holds(branches: Branches, ticket: Ticket, other: str) -> bool:
+    first = branches.foundations(ticket.key)[other][0]
+    return branches.git.is_ancestor(first, f"refs/heads/{ticket.branch}")
+
+
 def _can_take_more(checkout: Checkout, ticket: Ticket, other: Ticket) -> bool:
     if not checkout.branches or not checkout.branches.known_tip(other.key, other.branch):
         return False
-    worktree = checkout.branches.worktree(ticket.key)
-    return not (worktree.unfinished() or worktree.uncommitted())
+    return not checkout.branches.worktree(ticket.key).uncommitted()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import F
+
 from baker_oven.server.models import Term, Ticket
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.refusals import ConflictError, RefusedError
@@ -24,6 +26,23 @@ def check_fields(ticket: Ticket, given: dict[str, Any]) -> None:
             raise ConflictError(
                 f"That would make a cycle: {ticket.pk} would be its own {field.rstrip('s')}."
             )
+
+
+def require_no_deadlock(ticket: Ticket) -> None:
+    """An epic waits for its children, so blockers can close a circle through one. It is saved."""
+    seen: set[str] = set()
+    keys = _waited_for({ticket.pk})
+    while keys and ticket.pk not in keys:
+        seen |= keys
+        keys = _waited_for(keys) - seen
+    if keys:
+        raise ConflictError(f"That would make a cycle: {ticket.pk} would wait for itself.")
+
+
+def _waited_for(keys: set[str]) -> set[str]:
+    blockers = set(Ticket.objects.filter(pk__in=keys).values_list("blockers", flat=True)) - {None}
+    children = Ticket.objects.filter(parent__in=keys, parent__ticket_type="epic")
+    return blockers | set(children.exclude(blockers=F("parent")).values_list("pk", flat=True))
 
 
 def _items(given: dict[str, Any], field: str) -> list[Any]:

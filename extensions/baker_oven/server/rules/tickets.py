@@ -12,7 +12,7 @@ from baker_oven.server.models import Conductor, Project, Term, Ticket
 from baker_oven.server.rules import lifecycle, moves
 from baker_oven.server.rules.access import THE_OVEN, Actor
 from baker_oven.server.rules.comments import create_comment
-from baker_oven.server.rules.fields import check_fields
+from baker_oven.server.rules.fields import check_fields, require_no_deadlock
 from baker_oven.server.rules.lifecycle import lock_ticket, record
 from baker_oven.server.rules.refusals import (
     ConflictError,
@@ -68,7 +68,7 @@ def create_ticket(actor: Actor, given: dict[str, Any]) -> Ticket:
 
 @transaction.atomic
 def change_ticket(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> Ticket:
-    if given.keys() & {"parent", "blockers"}:
+    if given.keys() & {"parent", "blockers", "ticket_type"}:
         # Two requests could each add one half of a cycle.
         _lock_project(ticket.project_id)
     ticket, given = lock_ticket(actor, ticket.pk), dict(given)
@@ -85,6 +85,9 @@ def change_ticket(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> Ticket
             "An agent may only move and freeze its ticket, and a machine freeze it."
         )
     require_version(ticket, version)
+    is_made_quick = given.get("method") == states.QUICK and ticket.method != states.QUICK
+    if is_made_quick and ticket.state == states.FIRST and not ticket.runs.exists():
+        given.setdefault("state", "working")
     _change(actor, ticket, given)
     return lifecycle.save(ticket)
 
@@ -137,6 +140,9 @@ def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool
         if not is_new and set(old := getattr(ticket, name).all()) != set(new):
             record(actor, ticket, name, _shown_all(old), _shown_all(new))
         getattr(ticket, name).set(new)
+    if given.keys() & {"parent", "blockers", "ticket_type"}:
+        ticket.save()
+        require_no_deadlock(ticket)
     if "conductor" in given and given["conductor"] != ticket.conductor:
         _assign(actor, ticket, given["conductor"])
     if given.get("frozen") is False and ticket.frozen:
