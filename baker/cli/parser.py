@@ -46,6 +46,7 @@ OVEN_COMMANDS = {
     "ui": "oven: watch and steer them in the terminal",
     "serve": "oven: run the server that holds the tickets",
     "login": "oven: sign in to a team's server",
+    "api": "oven: send a request to any route of the server",
 }
 COMMANDS |= OVEN_COMMANDS
 ALIASES = {"upgrade": "sync"}

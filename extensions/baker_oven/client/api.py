@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from http.client import HTTPException
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
@@ -42,6 +42,13 @@ class UnreachableError(BakerError):
     """There was no answer, so the request may or may not have been carried out."""
 
 
+class Answer(NamedTuple):
+    status: int
+    reason: str
+    headers: list[tuple[str, str]]
+    content: bytes
+
+
 class _NoRedirects(HTTPRedirectHandler):
     def redirect_request(self, *arguments: Any) -> None:
         """A redirect would take the token along."""
@@ -53,6 +60,7 @@ class Api:
         # Its name in connections.toml, where a renewed token goes.
         self.name = name
         self.last_change: Resource = {}
+        self.last_meta: dict[str, Any] = {}
         # Sent with every request.
         self.headers: dict[str, str] = {}
 
@@ -95,7 +103,7 @@ class Api:
 
     def change(self, kind: str, key: str, /, **fields: Any) -> Resource:
         document = self.call("PATCH", f"{kind}/{quote(key, safe='')}", pack(kind, fields, key))
-        self.last_change = _unpack(document)[0]
+        self.last_change, self.last_meta = _unpack(document)[0], document.get("meta", {})
         return self.last_change
 
     def act(self, ticket: str, verb: str, **fields: Any) -> None:
@@ -108,18 +116,21 @@ class Api:
         asked = urlencode(
             {name: value for name, value in (query or {}).items() if value not in ("", None)}
         )
-        address = f"{self.url}/api/{route}"
-        if asked:
-            address += f"?{asked}"
-        content = None if body is None else json.dumps(body).encode()
+        path = f"/api/{route}?{asked}" if asked else f"/api/{route}"
+        answer = self.send(method, path, None if body is None else json.dumps(body).encode())
+        document = _json_in(answer, self.url)
+        if answer.status >= 300:
+            raise refusal(answer.status, document)
+        return document
+
+    def send(self, method: str, path: str, body: bytes | None = None) -> Answer:
+        """Whatever the server answers, once a token that has expired is renewed."""
         for is_last_try in (False, True):
             token = self.connection.get("token", "")
             headers = {"Authorization": f"Bearer {token}", "Content-Type": MEDIA_TYPE}
-            status, answer = exchange(method, address, content, headers | self.headers)
-            if status != 401 or is_last_try or not self._renew():
+            answer = _request(method, self.url + path, body, headers | self.headers)
+            if answer.status != 401 or is_last_try or not self._renew():
                 break
-        if status >= 300:
-            raise _refusal(status, answer)
         return answer
 
     def _renew(self) -> bool:
@@ -178,9 +189,13 @@ def post_form(address: str, form: Mapping[str, str]) -> dict[str, Any]:
 def exchange(
     method: str, address: str, body: bytes | None, headers: dict[str, str]
 ) -> tuple[int, Any]:
-    place = urlsplit(address)
+    answer = _request(method, address, body, headers)
+    return answer.status, _json_in(answer, address)
+
+
+def _request(method: str, address: str, body: bytes | None, headers: dict[str, str]) -> Answer:
     # A proxy in the environment is for the outside world.
-    direct = [ProxyHandler({})] if place.hostname in LOOPBACK else []
+    direct = [ProxyHandler({})] if urlsplit(address).hostname in LOOPBACK else []
     try:
         try:
             response = build_opener(_NoRedirects, *direct).open(
@@ -189,22 +204,29 @@ def exchange(
         except HTTPError as error:
             response = error
         with response:
-            status, content = response.status, response.read()
-        if status >= 500:
-            raise OSError(f"it answered {status}")
-        return status, json.loads(content or "null")
+            received = response.headers.items()
+            return Answer(response.status, response.reason, received, response.read())
     except (OSError, HTTPException, ValueError) as error:
-        reason = (
-            "its answer is not an oven's"
-            if isinstance(error, json.JSONDecodeError)
-            else getattr(error, "reason", error)
-        )
-        raise UnreachableError(
-            f"cannot reach {place.scheme}://{place.netloc} ({reason})", "Check that it is running."
-        ) from None
+        raise _unreachable(address, getattr(error, "reason", error)) from None
 
 
-def _refusal(status: int, answer: Any) -> RefusedError:
+def _json_in(answer: Answer, address: str) -> Any:
+    if answer.status >= 500:
+        raise _unreachable(address, f"it answered {answer.status}")
+    try:
+        return json.loads(answer.content or "null")
+    except ValueError:
+        raise _unreachable(address, "its answer is not an oven's") from None
+
+
+def _unreachable(address: str, reason: object) -> UnreachableError:
+    place = urlsplit(address)
+    return UnreachableError(
+        f"cannot reach {place.scheme}://{place.netloc} ({reason})", "Check that it is running."
+    )
+
+
+def refusal(status: int, answer: Any) -> RefusedError:
     errors = answer.get("errors", []) if isinstance(answer, dict) else []
     details = []
     for error in errors:
@@ -212,9 +234,9 @@ def _refusal(status: int, answer: Any) -> RefusedError:
         detail = str(error.get("detail", ""))
         details.append(detail if field in ("", "data") else f"{field}: {detail}")
     remedy = "Run `baker login URL`." if status == 401 and not os.environ.get("BAKER_TOKEN") else ""
-    refusal = RefusedError(" ".join(details).rstrip(".") or f"the server answered {status}", remedy)
-    refusal.status = status
-    return refusal
+    refused = RefusedError(" ".join(details).rstrip(".") or f"the server answered {status}", remedy)
+    refused.status = status
+    return refused
 
 
 def _unpack(document: Any, include: str = "") -> list[Resource]:
