@@ -16,9 +16,8 @@ from pathlib import Path
 import benchmarks
 from benchmarks.bench import Bench
 
-GROUPS = [
-    m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in ("bench", "ovens")
-]
+HELPERS = ("backlog", "bench", "idle", "ovens")
+GROUPS = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in HELPERS]
 
 
 def main() -> None:

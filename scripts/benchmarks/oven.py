@@ -4,20 +4,39 @@ import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 from baker_oven.client.api import Api
+from benchmarks import idle
 from benchmarks.bench import BAKER, Bench, Case
 from benchmarks.ovens import Server, claim, in_processes, register
+
+_CLAIMS_A_SECOND = {"SQLite": 100, "PostgreSQL": 70}
+_SEARCH = "/projects/BIG/tickets?q="
+# Each page, and text that it must have, so that a quick failure is not taken for speed.
+_PAGES = {
+    "the board": ("/projects/BIG", "/tickets/BIG-"),
+    "Needs you": ("/needs-you", "Which currency?"),
+    "a search for a word in 3 tickets": (f"{_SEARCH}zeppelin", "/tickets/BIG-500"),
+    "a search for a word in 1 of 15": (f"{_SEARCH}invoice", "/tickets/BIG-"),
+    "a search for a word in 1 of 3": (f"{_SEARCH}checkout", "/tickets/BIG-"),
+    "a search for a word in none": (f"{_SEARCH}unheard", "unheard"),
+}
+_SIGN_IN = """
+from django.contrib.auth.models import User
+from django.test import Client
+browser = Client()
+browser.force_login(User.objects.get())
+print(browser.cookies["oven_session"].value)
+"""
 
 
 def cases(bench: Bench) -> Iterator[Case]:
     for name, url in {"SQLite": None, "PostgreSQL": os.environ.get("OVEN_POSTGRES", "")}.items():
         if url != "":
-            server = Server(bench.scratch / name, url)
-            try:
-                _measure(name, server)
-            finally:
-                server.kill()
+            _measure(name, bench.scratch / name, url)
     root = bench.baker_project("shop", 1, 0)
     (root / "todo.md").write_text("".join(f"- [ ] Ticket {number}\n" for number in range(60)))
     try:
@@ -27,34 +46,79 @@ def cases(bench: Bench) -> Iterator[Case]:
         bench.run([BAKER, "serve", "--stop"], root)
 
 
-def _measure(name: str, server: Server) -> None:
+def _measure(name: str, folder: Path, postgres: str | None) -> None:
+    servers = [Server(folder / each, postgres) for each in ("claims", "short", "long")]
+    try:
+        claim_rate(name, servers[0])
+        growth(name, requests_at(servers[1], 1000), requests_at(servers[2], 100_000))
+        idle_load(name, servers[2])
+    finally:
+        for server in servers:
+            server.kill()
+
+
+def claim_rate(name: str, server: Server) -> None:
     api = server.as_operator()
     conductors = register(api, "MANY", 8, cap=1000)
     server.fill("MANY", 1000)
-    spans = in_processes(_claim_all, api, conductors)
-    rate = 1000 / (max(end for _, end in spans) - min(start for start, _ in spans))
-    print(f"| {name}: claims a second, 8 processes | {rate:.0f} | | | | |")
-    server.in_django("Run.objects.all().delete(); Ticket.objects.all().delete()")
+    starts, ends, counts = zip(*in_processes(_claim_all, api, conductors), strict=True)
+    rate, target = sum(counts) / (max(ends) - min(starts)), _CLAIMS_A_SECOND[name]
+    _row(f"{name}: claims a second, 8 processes", f"{rate:.0f}", "", target, is_met=rate >= target)
+
+
+def requests_at(server: Server, total: int) -> dict[str, Callable[[], object]]:
+    api = server.as_operator()
     [conductor] = register(api, "BIG", 1, cap=1000)
-    for total, more in ((1000, 1000), (100_000, 99_000)):
-        server.fill("BIG", more)
-        one = _median_ms(lambda: claim(api, conductor)["data"]["id"])
-        page = _median_ms(lambda: next(api.find("tickets", size=50, project="BIG", phase="open")))
-        print(f"| {name}, {total:,} tickets: one claim | | | {one:.1f} | | |")
-        print(f"| {name}, {total:,} tickets: a page of 50 | | | {page:.1f} | | |", flush=True)
+    scripts = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})"
+    server.in_django(f"{scripts}\nfrom benchmarks.backlog import grow\ngrow('BIG', {total})")
+    session = server.in_django(_SIGN_IN).strip()
+    return {
+        "one claim": lambda: claim(api, conductor)["data"]["id"],
+        "a page of 50": lambda: next(api.find("tickets", size=50, project="BIG", phase="open")),
+        **{
+            title: partial(_visit, server.url + path, session, expected)
+            for title, (path, expected) in _PAGES.items()
+        },
+    }
 
 
-def _claim_all(api: Api, conductor: str) -> tuple[float, float]:
-    start = time.time()
+def growth(name: str, short: dict[str, Callable], long: dict[str, Callable]) -> None:
+    """By turns, so that a busy machine slows both alike."""
+    for title in short:
+        pairs = [(_milliseconds(short[title]), _milliseconds(long[title])) for _ in range(41)]
+        few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
+        work, ratio = f"{name}, 1,000 and 100,000 tickets: {title}", many / few
+        _row(work, f"{ratio:.2f}x", f"{few:.1f} and {many:.1f}", "2x", is_met=ratio <= 2)
+
+
+def idle_load(name: str, server: Server) -> None:
+    for release, ticks in idle.ticks_by_release(server, server.as_operator()).items():
+        share, slowest = idle.share_of_a_core(server, ticks)
+        work = f"{name}: of a core, for {len(ticks)} idle conductors like {release}"
+        is_met = share < 1 and slowest < idle.POLL_SECONDS
+        _row(work, f"{share:.0%}", f"{slowest * 1000:.0f} at most", "100%", is_met=is_met)
+
+
+def _row(work: str, figure: str, milliseconds: str, target: object, *, is_met: bool) -> None:
+    verdict = f"{target}: {'met' if is_met else 'MISSED'}"
+    print(f"| {work} | {figure} | | {milliseconds} | | {verdict} |", flush=True)
+
+
+def _claim_all(api: Api, conductor: str) -> tuple[float, float, int]:
+    start, count = time.time(), 0
     while claim(api, conductor)["data"]:
-        pass
-    return start, time.time()
+        count += 1
+    return start, time.time(), count
 
 
-def _median_ms(request: Callable[[], object]) -> float:
-    times = []
-    for _ in range(41):
-        start = time.perf_counter()
-        request()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times) * 1000
+def _visit(address: str, session: str, expected: str) -> None:
+    request = Request(address, headers={"Cookie": f"oven_session={session}"})
+    with build_opener(ProxyHandler({})).open(request) as page:
+        if page.url != address or expected not in page.read().decode():
+            raise SystemExit(f"{address} lacks {expected!r}")
+
+
+def _milliseconds(request: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    request()
+    return (time.perf_counter() - start) * 1000

@@ -15,13 +15,14 @@ BAKER = [sys.executable, "-P", "-m", "baker"]
 
 
 class Server:
-    def __init__(self, folder: Path, postgres: str | None) -> None:
+    def __init__(self, folder: Path, postgres: str | None, *, is_started: bool = True) -> None:
         """`postgres` is the URL of a PostgreSQL in which to make a database."""
         folder.mkdir(parents=True, exist_ok=True)
         self.database = _new_database(postgres) if postgres else str(folder / "oven.sqlite3")
         self.env = {"HOME": str(folder), "BAKER_DATABASE": self.database, "LANG": "C.UTF-8"}
         self.url = "http://127.0.0.1:0"
-        self.start()
+        if is_started:
+            self.start()
 
     def start(self) -> None:
         command = [*BAKER, "serve", "--port", self.url.rpartition(":")[2]]
@@ -37,14 +38,14 @@ class Server:
             subprocess.check_output([*BAKER, "serve", *arguments, "--json"], env=self.env)
         )
 
-    def in_django(self, code: str) -> str:
+    def in_django(self, code: str, *, migrate: bool = True) -> str:
         """For set-up that would take too long over HTTP. Returns what the code prints."""
         place = repr(self.database) if "://" in self.database else f"Path({self.database!r})"
         opening = "from pathlib import Path\nfrom baker_oven.server.start_up import start_up\n"
+        opening += f"start_up({place}, 'http://127.0.0.1', migrate={migrate})\n"
         opening += (
-            f"start_up({place}, 'http://127.0.0.1')\nfrom baker_oven.server.models import *\n"
+            "from baker_oven.server.models import *\nfrom baker_oven.server import operator\n"
         )
-        opening += "from baker_oven.server import operator\n"
         return subprocess.check_output(
             [sys.executable, "-c", opening + code], env=self.env, text=True
         )

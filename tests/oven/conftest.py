@@ -30,11 +30,17 @@ def world(shared_server, tokens):
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def server(request, tmp_path):
+def postgres(request):
+    """The URL of a PostgreSQL, or None for SQLite."""
     if request.param == "postgresql" and not POSTGRES:
         verdict = pytest.fail if request.config.getoption("skip_nothing") else pytest.skip
         verdict("OVEN_POSTGRES names no PostgreSQL")
-    server = Server(tmp_path / "server", POSTGRES if request.param == "postgresql" else None)
+    return POSTGRES if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def server(postgres, tmp_path):
+    server = Server(tmp_path / "server", postgres)
     yield server
     server.kill()
 

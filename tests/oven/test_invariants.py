@@ -204,14 +204,16 @@ def test_queries_do_not_grow_with_the_page(api, kind, include):
     project = f"Q{next(PROJECTS)}"
     [conductor] = register(api, project, 1, 50)
     for _ in range(12):
-        other = api.create("tickets", project=project, title="x", labels=["a"])["key"]
+        epic = {"title": "x", "labels": ["a"], "ticket_type": "epic"}
+        other = api.create("tickets", project=project, **epic)["key"]
         claim(api, conductor)
         key = api.create("tickets", project=project, title="y", parent=other, blockers=[other])[
             "key"
         ]
         api.create("comments", ticket=key, body="z")
+        api.create("tickets", project=project, title="z", parent=key, ticket_type="epic")
     counts = []
-    for size in (4, 12):
+    for size in (6, 12):
         with CaptureQueriesContext(connection) as queries:
             next(api.find(kind, size=size, include=include, sort="-id" * (kind != "tickets")))
         counts.append(len(queries))

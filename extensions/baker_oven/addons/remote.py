@@ -23,6 +23,8 @@ log = logging.getLogger("baker_oven.conductor")
 class JsonApi:
     def __init__(self) -> None:
         self._api = Api.connect()
+        # What the last heartbeat's answer said, if it was that there is nothing to do.
+        self._idle: Mapping[str, Any] = {}
 
     def look_on(self, registration: Registration) -> None:
         """For a command that reads and reports beside the conductor, and must not pass for it."""
@@ -59,9 +61,12 @@ class JsonApi:
         return warnings
 
     def heartbeat(self, withheld: str, *, active: bool = True) -> None:
+        self._idle = {}
         try:
             for message in self._beat(active=active, withheld=withheld[:500]):
                 log.warning("%s", message)
+            if active and self._api.last_meta.get("idle"):
+                self._idle = self._api.last_meta
         except UnreachableError:
             if active and self._api.name == LOCAL:
                 # This starts it again, for the next tick and for the agents at work.
@@ -69,10 +74,15 @@ class JsonApi:
             raise
 
     def capacity(self) -> int:
+        if self._idle:
+            return int(self._idle["capacity"])
         machine = self._api.get("machines", self._machine)
         return int(machine["max_parallel"] - machine["load"])
 
     def claim(self) -> Claim | None:
+        if self._idle:
+            self._idle = {}
+            return None
         fields = {"conductor": self._conductor, "lease_seconds": self._registration.lease_seconds}
         answer = self._api.call("POST", "claims", pack("claims", fields))
         if not (data := answer["data"]):
@@ -82,6 +92,8 @@ class JsonApi:
         return Claim(run, self._api.url, answer["meta"]["token"])
 
     def unfinished_runs(self) -> list[Run]:
+        if self._idle:
+            return []
         runs = self._api.find("runs", conductor=self._conductor, pending="yes", sort="id")
         return [Run(run["id"], run["ticket"], run["ticket_state"], run["state"]) for run in runs]
 
@@ -116,12 +128,16 @@ class JsonApi:
         return [self._ticket(each) for each in found if each["verdict"] != states.DUE]
 
     def due_tickets(self) -> list[Ticket]:
+        if self._idle:
+            return []
         return self._with_relatives(conductor=self._conductor, verdict=states.DUE)
 
     def unmerged_tickets(self) -> list[Ticket]:
         return self._with_relatives(project=self._registration.project, state="done", merged="no")
 
     def tickets_to_merge(self) -> list[Ticket]:
+        if self._idle:
+            return []
         return self._with_relatives(conductor=self._conductor, merge_asked="merge,squash")
 
     def report_unmerged(self, key: str, reason: str) -> None:
@@ -155,6 +171,8 @@ class JsonApi:
             )
 
     def report_merge(self, key: str, how: str, commit: str) -> None:
+        # A merge can make another ticket ready.
+        self._idle = {}
         self._api.act(key, "merged", how=how, commit=commit)
 
     def _beat(self, **fields: Any) -> list[str]:

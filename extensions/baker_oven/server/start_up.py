@@ -13,6 +13,7 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from baker.api import BakerError, UsageError
+from baker_oven.server.accounts import settings as accounts
 from baker_oven.server.web import settings as pages
 
 _MIGRATION_LOCK = 0x6F76656E
@@ -84,6 +85,7 @@ def _settings(url: str) -> dict[str, Any]:
         "LOGIN_URL": "/login",
         "LOGIN_REDIRECT_URL": "/",
         **pages.SETTINGS,
+        **accounts.SETTINGS,
         "INSTALLED_APPS": [
             f"{_PACKAGE}.apps.OvenConfig",
             *(f"django.contrib.{name}" for name in ("auth", "contenttypes", "sessions")),
@@ -118,6 +120,7 @@ def _settings(url: str) -> dict[str, Any]:
             "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,
             "OAUTH_DEVICE_VERIFICATION_URI": f"{url}/oauth/device/",
             "DEVICE_FLOW_INTERVAL": 2,
+            **accounts.OAUTH,
             "ACCESS_TOKEN_EXPIRE_SECONDS": 8 * 3600,
         },
     }
@@ -128,6 +131,7 @@ def _migrate() -> None:
     from django.db.migrations.executor import MigrationExecutor
     from oauth2_provider.models import Application
 
+    from baker_oven.server import query_plans, text_index
     from baker_oven.server.models import Setting
 
     executor = MigrationExecutor(connection)
@@ -138,6 +142,9 @@ def _migrate() -> None:
         raise BakerError("a newer baker has migrated this database", "Upgrade baker.")
     if executor.migration_plan(loader.graph.leaf_nodes()):
         call_command("migrate", verbosity=0)
+    text_index.build_if_missing()
+    if connection.vendor == "sqlite":
+        query_plans.describe_to_sqlite()
     key, _ = Setting.objects.get_or_create(
         name="secret_key", defaults={"value": secrets.token_urlsafe(50)}
     )

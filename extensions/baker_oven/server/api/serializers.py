@@ -1,14 +1,17 @@
 """Each resource's fields. They check a value's form; rules/ decides the rest."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
+from rest_framework.exceptions import NotFound
 from rest_framework_json_api import serializers as api
 from rest_framework_json_api.relations import ResourceRelatedField
 
 from baker_oven import states
 from baker_oven.server import models
 from baker_oven.server.models.fields import Versioned
+from baker_oven.server.rules import claims
 from baker_oven.server.rules.refusals import ForbiddenError
 from baker_oven.server.rules.waiting import is_stale
 
@@ -19,13 +22,37 @@ _HERE = f"{__name__}."
 class InSight(ResourceRelatedField):
     """What the asker cannot see does not exist."""
 
+    queryset: Any
+
     def to_internal_value(self, pointer: Any) -> Any:
         if "\0" in str(pointer.get("id") if isinstance(pointer, dict) else ""):
             self.fail("does_not_exist", pk_value="")
-        found = super().to_internal_value(pointer)
-        if not self.context["request"].user.visible(type(found)).filter(pk=found.pk).exists():
-            self.fail("does_not_exist", pk_value=pointer["id"])
-        return found
+        self.queryset = self.context["request"].user.visible(self.queryset.model)
+        if self.queryset.model is models.Conductor:
+            # A claim needs both.
+            self.queryset = self.queryset.select_related("machine", "project")
+        return super().to_internal_value(pointer)
+
+    def fail(self, key: str, **facts: Any) -> None:
+        if key == "does_not_exist":
+            name = self.field_name or self.parent.field_name
+            kind = self.queryset.model._meta.model_name
+            detail = f"The {kind} '{facts['pk_value']}' does not exist."
+            source = {"pointer": f"/data/relationships/{name}"}
+            raise NotFound([{"detail": detail, "status": "404", "source": source}])
+        super().fail(key, **facts)
+
+    def use_pk_only_optimization(self) -> bool:
+        return True
+
+    def to_representation(self, related: Any) -> dict[str, str]:
+        return {"type": self._related_type, "id": str(related.pk)}
+
+    @cached_property
+    def _related_type(self) -> str:
+        field = self if self.field_name else self.parent
+        related = field.parent.Meta.model._meta.get_field(field.source).related_model
+        return related.JSONAPIMeta.resource_name
 
     def get_resource_type_from_included_serializer(self) -> None:
         """The model's type is the same, and is found without inflecting the field's name."""
@@ -53,6 +80,14 @@ class Resource(api.ModelSerializer):
     serializer_related_field = InSight
     # Set at creation, and never after.
     fixed: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def _readable_fields(self) -> list[Any]:
+        """The library includes only what it has read. It applies `fields[TYPE]` again later."""
+        chosen = list(super()._readable_fields)
+        included = getattr(self.context.get("view"), "included", ())
+        more = (self.fields[name] for name in included if name in self.fields)
+        return [*chosen, *(field for field in more if field not in chosen)]
 
     def get_field_names(self, declared: Any, info: Any) -> list[str]:
         has_version = issubclass(self.Meta.model, Versioned)
@@ -197,6 +232,14 @@ class ConductorResource(Resource):
 
     def get_stale(self, conductor: models.Conductor) -> bool:
         return is_stale(conductor)
+
+    def get_root_meta(self, resource: Any, many: bool) -> dict[str, Any]:
+        """The answer to a heartbeat spares an idle conductor the rest of its tick's requests."""
+        if many or "beat" not in getattr(self, "initial_data", ()):
+            return {}
+        conductor = self.instance
+        capacity = conductor.machine.max_parallel - claims.load(conductor.machine_id)
+        return {"idle": claims.is_idle(conductor), "capacity": capacity}
 
 
 class TicketResource(Resource):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.core import signing
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Manager, Prefetch, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import exceptions, viewsets
@@ -13,7 +13,7 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from baker_oven.server import models
-from baker_oven.server.api import bodies, serializers
+from baker_oven.server.api import bodies, people, serializers
 from baker_oven.server.api.protocol import MEDIA_TYPE
 from baker_oven.server.rules import administration, claims, comments, outcomes, runs, tickets
 from baker_oven.server.rules.measurements import measure
@@ -22,9 +22,10 @@ from baker_oven.server.rules.repeats import once
 from baker_oven.server.rules.waiting import Situation
 
 SIGN_IN_SALT = "oven.sign-in"
-# The lists that a resource shows, which are fetched for a whole page at once.
-_LISTS = {
+# What a resource needs from other tables, which is fetched for a whole page at once.
+_NEEDED = {
     models.Ticket: ("labels", "reviewers", "blockers", "environments", "runs"),
+    models.Run: ("conductor",),
     models.Team: ("members",),
     models.Project: ("teams",),
 }
@@ -32,17 +33,20 @@ _LISTS = {
 
 def with_relations(rows: QuerySet, included: list[str]) -> QuerySet:
     model = rows.model
-    names = [field.name for field in model._meta.fields if field.is_relation]
     nested = [
         Prefetch(name, with_relations(model._meta.get_field(name).related_model.objects.all(), []))
         for name in included
     ]
-    plain = [name for name in (*names, *_LISTS.get(model, ())) if name not in included]
+    plain = [name for name in _NEEDED.get(model, ()) if name not in included]
     return rows.prefetch_related(*nested, *plain)
 
 
 def meta_response(**meta: Any) -> JsonResponse:
     return JsonResponse({"meta": meta}, content_type=MEDIA_TYPE)
+
+
+def location(request: Any, route: str, record: Any) -> str:
+    return request.build_absolute_uri(f"/api/{route}/{record.pk}")
 
 
 class Resources(viewsets.ModelViewSet):
@@ -53,6 +57,14 @@ class Resources(viewsets.ModelViewSet):
     def get_queryset(self) -> QuerySet:
         visible = self.request.user.visible(self.serializer_class.Meta.model)
         return with_relations(visible, self.included)
+
+    def get_serializer(self, *shown: Any, **options: Any) -> Any:
+        if shown and "data" not in options:
+            self._prepare(shown[0] if options.get("many") else shown)
+        return super().get_serializer(*shown, **options)
+
+    def get_success_headers(self, data: Any) -> dict[str, str]:
+        return {"Location": location(self.request, self.basename, data.serializer.instance)}
 
     def get_serializer_context(self) -> dict[str, Any]:
         return super().get_serializer_context() | {"situation": self.situation}
@@ -74,20 +86,20 @@ class Resources(viewsets.ModelViewSet):
         return names
 
     def perform_create(self, serializer: Any) -> None:
-        rows, given = self.get_queryset(), dict(serializer.validated_data)
+        model, given = self.serializer_class.Meta.model, dict(serializer.validated_data)
         given.pop("version", None)
         if key := self.request.headers.get("Idempotency-Key"):
             made = once(
                 self.request.user, f"{self.basename} {key}", lambda: str(self.add(given).pk)
             )
-            serializer.instance = get_object_or_404(rows.model, pk=made)
+            serializer.instance = get_object_or_404(model, pk=made)
         else:
             serializer.instance = self.add(given)
-        serializer.instance = self._fresh(rows, serializer.instance)
+        serializer.instance = self._fresh(serializer.instance)
 
     def perform_update(self, serializer: Any) -> None:
         changed = self.change(serializer.instance, dict(serializer.validated_data))
-        serializer.instance = self._fresh(self.get_queryset(), changed)
+        serializer.instance = self._fresh(changed)
 
     def perform_destroy(self, record: Any) -> None:
         administration.delete_record(self.request.user, record)
@@ -98,8 +110,15 @@ class Resources(viewsets.ModelViewSet):
     def change(self, record: Any, given: dict[str, Any]) -> Any:
         return administration.save_record(self.request.user, record, given)
 
-    def _fresh(self, rows: QuerySet, record: Any) -> Any:
-        return with_relations(rows.model.objects.filter(pk=record.pk), self.included).get()
+    def _fresh(self, record: Any) -> Any:
+        return with_relations(type(record).objects.filter(pk=record.pk), self.included).get()
+
+    def _prepare(self, records: Any) -> None:
+        shown = list(records)
+        for record in records:
+            for related in (getattr(record, name) for name in self.included):
+                shown += related.all() if isinstance(related, Manager) else [related]
+        self.situation.prepare(each for each in shown if isinstance(each, models.Ticket))
 
 
 def plain(serializer: Any, methods: str = "") -> type[Resources]:
@@ -252,7 +271,10 @@ class Claims(viewsets.GenericViewSet):
             "relationships": {"ticket": {"data": {"type": "tickets", "id": run.ticket_id}}},
         }
         return JsonResponse(
-            {"data": data, "meta": {"token": token}}, status=201, content_type=MEDIA_TYPE
+            {"data": data, "meta": {"token": token}},
+            status=201,
+            content_type=MEDIA_TYPE,
+            headers={"Location": location(request, "runs", run)},
         )
 
 
@@ -279,6 +301,8 @@ ROUTES: dict[str, Any] = {
     "users": Users,
     "workspaces": plain(serializers.WorkspaceResource, methods="get head post patch"),
     "memberships": plain(serializers.MembershipResource),
+    "invitations": people.Invitations,
+    "sign-ins": people.SignIns,
     "teams": plain(serializers.TeamResource),
     "terms": plain(serializers.TermResource),
     "projects": Projects,

@@ -19,6 +19,7 @@ from baker_oven.server.models.projects import Conductor, Environment, Machine, P
 
 COMMENT_KINDS = ("comment", "plan", "handoff", "summary", "review", "question", "verification")
 BODY_LIMIT = 100_000
+_UNMERGED = models.Q(state="done", merged_at=None)
 
 
 class Ticket(Versioned):
@@ -78,6 +79,22 @@ class Ticket(Versioned):
             models.Index(fields=["project", "phase", "created"], name="ticket_list_by_phase"),
             models.Index(fields=["project", "state", "updated"], name="ticket_board"),
             models.Index(fields=["verdict", "conductor"], name="ticket_due"),
+            models.Index(fields=["merge_asked", "conductor"], name="ticket_to_merge"),
+            models.Index(
+                fields=["project", "state", "frozen_for", "priority", "number"], name="ticket_turn"
+            ),
+            models.Index(fields=["project", "updated"], name="ticket_by_change"),
+            models.Index(fields=["project", "frozen_for", "updated"], name="ticket_frozen"),
+            models.Index(
+                fields=["parked_until"],
+                condition=models.Q(parked_until__isnull=False),
+                name="ticket_parked",
+            ),
+            models.Index(
+                fields=["project", "updated"], condition=_UNMERGED, name="ticket_unmerged"
+            ),
+            # For several projects at once, PostgreSQL cannot read the one above in order.
+            models.Index(fields=["updated"], condition=_UNMERGED, name="ticket_unmerged_anywhere"),
         )
 
     @property
@@ -169,6 +186,15 @@ class Comment(Versioned):
     # The state that its author was working, if that is an agent.
     ticket_state = choice(states.OPEN, "")
     created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = (
+            models.Index(
+                fields=["ticket"],
+                condition=models.Q(review_state="submitted"),
+                name="comment_submitted",
+            ),
+        )
 
     @property
     def by_person(self) -> bool:

@@ -8,7 +8,8 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from baker_oven.server import models
-from baker_oven.server.models import ADMIN, GUEST, Machine, Membership, Project, Run
+from baker_oven.server.models import ADMIN, GUEST, Machine, Membership, Run
+from baker_oven.server.rules import sql
 from baker_oven.server.rules.refusals import ForbiddenError
 
 # From each model, the way to its project, or to its workspace.
@@ -28,6 +29,13 @@ _WORKSPACE_OF = {
     models.Team: "workspace",
     models.Term: "workspace",
 }
+_RANKS = "SELECT workspace_id, rank FROM oven_membership WHERE user_id = :user"
+_PROJECTS = f"""
+    SELECT project.key, membership.rank
+    FROM oven_membership membership JOIN oven_project project USING (workspace_id)
+    WHERE membership.user_id = :user AND (membership.rank = '{ADMIN}' OR project.key IN (
+        SELECT project_id FROM oven_project_teams JOIN oven_team_members USING (team_id)
+        WHERE user_id = :user))"""
 
 
 def digest_of(token: str) -> str:
@@ -70,22 +78,14 @@ class Actor:
     @cached_property
     def ranks(self) -> dict[int, str]:
         """By workspace."""
-        memberships = (
-            Membership.objects.filter(user=self.user) if self.user else Membership.objects.none()
-        )
-        return dict(memberships.values_list("workspace", "rank"))
+        return dict(sql.rows(_RANKS, user=self.user.pk)) if self.user else {}
 
     @cached_property
     def projects(self) -> dict[str, str]:
         """Those in sight, each with the rank held there."""
         if self.run:
             return {self.run.ticket.project_id: GUEST}
-        administered = [workspace for workspace, rank in self.ranks.items() if rank == ADMIN]
-        in_sight = Q(workspace__in=administered) | Q(teams__members=self.user)
-        rows = Project.objects.filter(in_sight, workspace__in=self.ranks).values_list(
-            "pk", "workspace"
-        )
-        return {key: self.ranks[workspace] for key, workspace in rows}
+        return dict(sql.rows(_PROJECTS, user=self.user.pk)) if self.user else {}
 
     def visible(self, model: Any) -> QuerySet:
         rows = model.objects.all()

@@ -4,16 +4,31 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from baker_oven import states
-from baker_oven.server.models import Conductor, Machine, Run, Ticket
+from baker_oven.server.models import Conductor, Run, Ticket
+from baker_oven.server.rules import readiness, sql
 from baker_oven.server.rules.access import THE_OVEN, Actor, digest_of
 from baker_oven.server.rules.lifecycle import lock_ticket, move_run, record
 
 RUN_TOKEN_PREFIX = "bkrun_"
-STALE_AFTER = timedelta(minutes=5)
+_CAP = "SELECT max_parallel FROM oven_machine WHERE id = :machine"
+_LOAD = f"""
+    SELECT COUNT(*) FROM oven_run
+    WHERE machine_id = :machine AND state IN ({sql.listed(states.LIVE)})"""
+_TICKET = "SELECT state, conductor_id FROM oven_ticket WHERE key = :key"
+_ASSIGN = "UPDATE oven_ticket SET conductor_id = :conductor, updated = :now WHERE key = :key"
+_SEEN = "UPDATE oven_conductor SET last_seen = :now WHERE id = :conductor"
+_OVERDUE = "SELECT ticket_id FROM oven_run WHERE state = 'claimed' AND lease_ends < :now"
+_CHORES = f"""
+    SELECT ticket_id FROM oven_run WHERE conductor_id = :conductor AND pending = 'yes'
+    UNION ALL
+    SELECT key FROM oven_ticket WHERE conductor_id = :conductor AND verdict = '{states.DUE}'
+    UNION ALL
+    SELECT key FROM oven_ticket
+    WHERE conductor_id = :conductor AND merge_asked IN ('merge', 'squash')
+    UNION ALL {_OVERDUE}"""
 
 
 def claim(
@@ -26,7 +41,7 @@ def claim(
     token = RUN_TOKEN_PREFIX + secrets.token_urlsafe(32)
     with transaction.atomic():
         # Without this lock, PostgreSQL lets several conductors past the cap at once.
-        machine = Machine.objects.select_for_update(no_key=True).get(pk=conductor.machine_id)
+        [cap] = sql.locked_row(_CAP, machine=conductor.machine_id)
         if key and (run := conductor.runs.filter(claim_key=key).first()):
             if run.state != "claimed":
                 return f"That claim is run {run.pk}, which is {run.state}."
@@ -34,22 +49,19 @@ def claim(
             return run, token
         if not conductor.active:
             return "The conductor is not active."
-        if (
-            Run.objects.filter(machine=machine, state__in=states.LIVE).count()
-            >= machine.max_parallel
-        ):
-            return f"The machine is at its cap of {machine.max_parallel}."
+        if load(conductor.machine_id) >= cap:
+            return f"The machine is at its cap of {cap}."
         now = timezone.now()
         if not (ticket := _lock_next(conductor, now)):
             return "No ticket is ready."
         if not ticket.conductor_id:
             record(actor, ticket, "conductor", None, conductor.name)
-        Ticket.objects.filter(pk=ticket.pk).update(conductor=conductor, updated=now)
-        Conductor.objects.filter(pk=conductor.pk).update(last_seen=now)
+        sql.rows(_ASSIGN, key=ticket.pk, conductor=conductor.pk, now=now)
+        sql.rows(_SEEN, conductor=conductor.pk, now=now)
         run = Run.objects.create(
-            ticket=ticket,
+            ticket_id=ticket.pk,
             conductor=conductor,
-            machine=machine,
+            machine=conductor.machine,
             ticket_state=ticket.state,
             lease_ends=now + timedelta(seconds=lease_seconds),
             claim_key=key,
@@ -59,68 +71,33 @@ def claim(
     return run, token
 
 
+def load(machine: int) -> int:
+    """How many live runs it has."""
+    return sql.rows(_LOAD, machine=machine)[0][0]
+
+
+def is_idle(conductor: Conductor) -> bool:
+    """It has no run to finalise and nothing to check or merge, and a claim would do nothing."""
+    now = timezone.now()
+    chores = sql.rows(_CHORES, conductor=conductor.pk, now=now)
+    return not (chores or readiness.next_ticket(conductor, now))
+
+
 def expire_unstarted() -> None:
     """A run that has started never expires, since its agent may be alive."""
-    overdue = Run.objects.filter(state="claimed", lease_ends__lt=timezone.now())
-    for key in list(overdue.values_list("ticket", flat=True)):
+    now = timezone.now()
+    for (key,) in sql.rows(_OVERDUE, now=now):
         with transaction.atomic():
             ticket = lock_ticket(THE_OVEN, key)
-            for run in overdue.filter(ticket=ticket):
+            for run in ticket.runs.filter(state="claimed", lease_ends__lt=now):
                 move_run(THE_OVEN, ticket, run, "expired", "it was not started within its lease")
 
 
 def _lock_next(conductor: Conductor, now: datetime) -> Ticket | None:
-    own, unassigned = _queues(conductor, now)
-    while heads := [
-        head
-        for queue in (own, unassigned)
-        for head in queue.values_list("priority", "number", "pk")[:1]
-    ]:
-        key = min(heads)[2]
-        ticket = lock_ticket(THE_OVEN, key)
-        queue = unassigned if ticket.conductor_id is None else own
+    """It has only the fields that a claim needs, so it must not be saved."""
+    while key := readiness.next_ticket(conductor, now):
+        state, assigned_to = sql.locked_row(_TICKET, key=key)
         # A new statement sees what whoever held the lock has done.
-        if queue.filter(pk=key).exists():
-            return ticket
+        if readiness.may_take(conductor, key, now, is_unassigned=not assigned_to):
+            return Ticket(key=key, state=state, conductor_id=assigned_to)
     return None
-
-
-def _queues(conductor: Conductor, now: datetime) -> tuple[QuerySet, QuerySet]:
-    """Its own tickets, and the unassigned ones. Apart, each is read in the order of an index."""
-    blockers = Ticket.blockers.through.objects.filter(from_ticket=OuterRef("pk"))
-    in_the_way = Q(state__in=states.LIVE) | Q(
-        pending="yes", conductor__last_seen__gt=now - STALE_AFTER
-    )
-    children = Ticket.objects.filter(_unsettled(), parent=OuterRef("pk")).exclude(
-        blockers=OuterRef("pk")
-    )
-    ready = (
-        Ticket.objects.filter(project=conductor.project_id, phase="open", frozen_for="")
-        .filter(Q(parked_until=None) | Q(parked_until__lte=now))
-        .filter(project__archived=False)
-        .exclude(verdict=states.DUE)
-        .exclude(Exists(blockers.filter(_unsettled("to_ticket__"))))
-        .exclude(Exists(children), ticket_type="epic")
-        .exclude(Exists(Run.objects.filter(in_the_way, ticket=OuterRef("pk"))))
-        # Without the first, PostgreSQL sorts every unassigned ticket instead of reading the index.
-        .order_by("conductor_id", "priority", "number")
-    )
-    if conductor.checks:
-        # A child starts from its parent's work, which is not committed until that run is over.
-        ready = ready.exclude(Exists(Run.objects.filter(in_the_way, ticket=OuterRef("parent"))))
-    if conductor.served_states:
-        ready = ready.filter(state__in=conductor.served_states)
-    # A ticket builds on its blockers' branches, which are where their conductor is.
-    built = blockers.filter(to_ticket__state="done", to_ticket__conductor__isnull=False)
-    is_local = ~Exists(built) | Exists(built.filter(to_ticket__conductor=conductor))
-    # The same holds for its parent's.
-    started_elsewhere = Ticket.objects.filter(
-        pk=OuterRef("parent"), conductor__isnull=False, merged_how=""
-    ).exclude(conductor=conductor)
-    is_local &= Exists(built) | ~Exists(started_elsewhere)
-    is_new = Q(state=states.FIRST) | Q(method=states.QUICK, moves=0)
-    return ready.filter(conductor=conductor), ready.filter(is_local, is_new, conductor=None)
-
-
-def _unsettled(way: str = "") -> Q:
-    return Q(**{f"{way}phase": "open"}) | Q(**{f"{way}verdict": states.DUE})

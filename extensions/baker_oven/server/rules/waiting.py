@@ -1,15 +1,16 @@
 """Why a ticket is not running. It answers from rows that were fetched for a whole page at once."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
+from django.db.models import Count, F, prefetch_related_objects
 from django.utils import timezone
 
 from baker_oven import states
 from baker_oven.server.models import Conductor, Run, Ticket
 from baker_oven.server.rules.access import Actor
-from baker_oven.server.rules.claims import STALE_AFTER
-from baker_oven.server.rules.moves import open_children
+from baker_oven.server.rules.readiness import STALE_AFTER
 
 Reason = dict[str, str]
 
@@ -19,10 +20,15 @@ def is_stale(conductor: Conductor) -> bool:
 
 
 class Situation:
-    """Tickets must come with their blockers."""
-
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
+        self._open_children: dict[str, list[str]] = {}
+
+    def prepare(self, tickets: Iterable[Ticket]) -> None:
+        """Fetch at once what `waiting_on` would otherwise fetch for each of these."""
+        open_ones = [ticket for ticket in tickets if ticket.phase == "open"]
+        prefetch_related_objects(open_ones, "project", "parent", "blockers")
+        self._find_children([t.pk for t in open_ones if t.ticket_type == "epic"])
 
     @cached_property
     def conductors(self) -> dict[int, Conductor]:
@@ -30,7 +36,8 @@ class Situation:
 
     @cached_property
     def loads(self) -> Counter[int]:
-        return Counter(Run.objects.filter(state__in=states.LIVE).values_list("machine", flat=True))
+        live = Run.objects.filter(state__in=states.LIVE)
+        return Counter(dict(live.values_list("machine").annotate(Count("pk"))))
 
     @cached_property
     def unfinished(self) -> dict[str, Run]:
@@ -57,7 +64,7 @@ class Situation:
             reasons.append(_reason("frozen", f"Frozen: {ticket.frozen_reason}"))
         if blockers := sorted(b.pk for b in ticket.blockers.all() if not b.is_settled):
             reasons.append(_reason("blocked", f"Blocked by {', '.join(blockers)}."))
-        if children := open_children(ticket):
+        if children := self._children_waited_for(ticket):
             reasons.append(_reason("children", f"Waits for its children {', '.join(children)}."))
         parents = self.unfinished.get(ticket.parent_id)
         if parents and self.conductors[parents.conductor_id].checks:
@@ -74,6 +81,25 @@ class Situation:
         elif all(obstacles):
             reasons += filter(None, obstacles)
         return reasons or [_reason("queued", "Ready, and waiting for its turn.")]
+
+    def _children_waited_for(self, ticket: Ticket) -> list[str]:
+        if ticket.ticket_type != "epic":
+            return []
+        self._find_children([ticket.pk])
+        return self._open_children[ticket.pk]
+
+    def _find_children(self, epics: list[str]) -> None:
+        """A child that itself waits for its epic does not count."""
+        if not (unknown := [key for key in epics if key not in self._open_children]):
+            return
+        self._open_children |= {key: [] for key in unknown}
+        links = Ticket.blockers.through.objects.filter(to_ticket__in=unknown)
+        own = links.filter(from_ticket__parent=F("to_ticket"))
+        waiting = set(own.values_list("from_ticket", flat=True))
+        children = Ticket.objects.filter(parent__in=unknown).only("parent", "phase", "verdict")
+        for child in children.order_by("number"):
+            if not child.is_settled and child.pk not in waiting:
+                self._open_children[child.parent_id].append(child.pk)
 
     def _check_due(self, ticket: Ticket) -> list[Reason]:
         if ticket.verdict != states.DUE:
