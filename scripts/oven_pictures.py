@@ -59,6 +59,8 @@ class Shop:
         machine = api.create("machines", name="laptop", max_parallel=3)["id"]
         place = {"project": "SHOP", "machine": machine}
         self.conductor = api.create("conductors", **place, name="shop", checks=True)["id"]
+        self.as_conductor = Api(api.connection)
+        self.as_conductor.headers["Oven-Conductor"] = self.conductor
 
     def fill(self) -> None:
         for title, label in (
@@ -98,7 +100,8 @@ class Shop:
         return self.api.create("tickets", project="SHOP", title=title, **fields)["key"]
 
     def act(self, key: str, action: str, **fields: object) -> None:
-        self.api.call("POST", f"tickets/{key}/{action}", pack("tickets", fields))
+        api = self.api if action == "answer" else self.as_conductor
+        api.call("POST", f"tickets/{key}/{action}", pack("tickets", fields))
 
     def start(self, key: str, state: str, agent: str = "claude") -> tuple[Api, str]:
         """The ticket must be the only one that is ready. Returns its agent's client and its run."""

@@ -1,145 +1,148 @@
-"""The web pages, in a real browser."""
+"""The pages of tickets and runs over plain HTTP, as a browser without scripts uses them."""
 
-import shutil
-import subprocess
+import re
+from html import unescape
 
 import pytest
-from helpers import BAKER
-from playwright.sync_api import expect, sync_playwright
+from oven_people import Visitor
 
-pytestmark = pytest.mark.needs("chromium")
-MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
-
-
-@pytest.fixture
-def page(world):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-            base_url=world.url
-        )
-        addresses, errors = [], []
-        page.on("request", lambda request: addresses.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
-        assert ([a for a in addresses if not a.startswith(world.url)], errors) == ([], [])
+from baker_oven.server.web.diff import files_of
+from baker_oven.server.web.steps import steps_of
 
 
-def sign_in(page, api):
-    link = api.call("POST", "me/sign-in-link")["meta"]["path"]
-    page.goto(link)
-    return link
+class Reader:
+    def __init__(self, world, rank):
+        self._visitor = Visitor(world.url)
+        self.open(world.apis[rank].call("POST", "me/sign-in-link")["meta"]["path"])
+
+    def open(self, path, fields=None):
+        """The status and the page."""
+        return self._visitor.open(path, fields), self._visitor.text
+
+    def form(self, path, name):
+        """Its hidden fields."""
+        (form,) = re.findall(f'<form id="{name}-.*?</form>', self.open(path)[1], re.DOTALL)
+        fields = re.findall('type="hidden" name="(.*?)" value="(.*?)"', form)
+        return {field: unescape(value) for field, value in fields}
 
 
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).first.click()
-
-
-@pytest.mark.slow
-def test_the_board_files_a_ticket_and_refreshes_itself(world, page):
-    sign_in(page, world.contributor)
-    page.goto(f"/projects/{world.key}")
-    page.get_by_label("Title").fill(MARKUP)
-    press(page, "File ticket")
-    expect(page.locator("#qualification .card")).to_contain_text(MARKUP)
-    world.work("working")
-    expect(page.locator("#working .card")).to_contain_text("Ready", timeout=20_000)
-    assert page.title() == "Shop"
-
-
-def test_a_tickets_buttons_answer_approve_freeze_retry_and_cancel(world, page):
-    world.admin.change("projects", world.key, approve_before=["working"])
-    key, agent = world.file(body=f"**Bold** {MARKUP} [x](javascript:alert(1))"), world.start()
-    agent.change("tickets", key, frozen=True, frozen_reason="Which plan?")
-    world.finalise(agent, transcript=MARKUP)
-    sign_in(page, world.contributor)
-    page.goto(f"/runs/{agent.run}")
-    expect(page.locator("pre").last).to_have_text(MARKUP)
-    page.goto(f"/tickets/{key}")
-    expect(page.locator("img, [href^=javascript]")).to_have_count(0)
-    page.get_by_label("Comment").fill("The free one.")
-    press(page, "Answer and unfreeze")
-    expect(page.locator("article")).to_contain_text("The free one.")
-    for step, button in (
-        (lambda: world.work("working"), "Approve"),
-        (lambda: [world.finalise(world.start(), state="failed") for _ in range(3)], "Retry"),
-        (world.start, "Cancel run"),
-        (lambda: None, "Freeze"),
-    ):
-        step()
-        page.reload()
-        press(page, button)
-    ticket = world.ticket(key)
-    assert (ticket["frozen_for"], max(ticket["runs"], key=lambda r: int(r["id"]))["state"]) == (
-        "hold",
-        "cancelled",
-    )
-
-
-@pytest.mark.slow
-def test_an_admin_runs_the_workspace_and_a_refusal_is_shown(world, page):
-    sign_in(page, world.admin)
-    page.goto("/workspaces")
-    own = page.locator(f"h1:has-text('{world.key}') + fieldset")
-    with page.expect_navigation():
-        # Not check(), which reads the box again: the page may be reloading by then.
-        own.get_by_label("teamless", exact=True).click()
-    expect(own.get_by_label("teamless", exact=True)).to_be_checked()
-    assert world.apis["teamless"].get("projects", world.key)["name"] == "Shop"
-    own.get_by_label("Rank of admin").select_option("guest")
-    expect(page.locator("#notice")).to_have_text("A workspace must keep at least one admin.")
-
-
-@pytest.mark.slow
-def test_pages_show_only_what_is_in_sight_and_a_link_works_once(world, page):
+def test_pages_show_only_what_is_in_sight_and_a_guest_cannot_write(world):
+    world.admin.create("projects", workspace=world.workspace, key=world.key[:9], name="Hidden")
+    world.admin.create("tickets", project=world.key[:9], title="Plan", labels=["layoffs-q1"])
     key, agent = world.file(), world.start()
-    link = sign_in(page, world.apis["guest"])
-    page.goto(f"/tickets/{key}")
-    expect(page.locator("main button")).to_have_count(0)
-    page.context.clear_cookies()
-    page.goto(link)
-    assert "/login" in page.url
-    sign_in(page, world.apis["teamless"])
-    for path in (
-        f"/tickets/{key}",
-        f"/runs/{agent.run}",
-        f"/projects/{world.key}",
-        f"/projects/{world.key}/measurements",
-    ):
-        assert page.goto(path).status == 404
-
-
-@pytest.mark.slow
-def test_every_page_fits_a_phone(world, page):
-    key, agent = world.file("W" * 200, body="x" * 500), world.start()
-    sign_in(page, world.admin)
-    page.set_viewport_size({"width": 360, "height": 700})
-    board = f"/projects/{world.key}"
-    for path in (
+    board, ticket = f"/projects/{world.key}", f"/tickets/{key}"
+    paths = (
         board,
-        f"{board}/measurements",
-        f"/tickets/{key}",
+        f"{board}/tickets",
+        f"{board}/new",
+        ticket,
+        f"{ticket}/edit",
         f"/runs/{agent.run}",
-        "/machines",
-        "/workspaces",
+    )
+    guest, teamless, contributor = (Reader(world, n) for n in ("guest", "teamless", "contributor"))
+    for path in paths:
+        status, page = guest.open(path)
+        assert (status, "hx-post" in page, teamless.open(path)[0]) == (200, False, 404), path
+        assert "layoffs-q1" not in page + contributor.open(path)[1], path
+    token = re.search('name="csrfmiddlewaretoken" value="(.*?)"', guest.open(ticket)[1])[1]
+    comment = contributor.form(ticket, "NewComment") | {"csrfmiddlewaretoken": token, "body": "Hi"}
+    assert guest.open(ticket, comment)[0] == 409
+    assert list(world.admin.find("comments", ticket=key)) == []
+
+
+def test_a_sign_in_link_works_once(world):
+    link = world.contributor.call("POST", "me/sign-in-link")["meta"]["path"]
+    first, second = Visitor(world.url), Visitor(world.url)
+    for visitor in (first, second):
+        visitor.open(link)
+    assert (first.is_signed_in, second.is_signed_in) == (True, False)
+
+
+def test_a_form_sent_twice_writes_once_unless_its_text_differs(world):
+    reader, path = Reader(world, "contributor"), f"/projects/{world.key}/new"
+    form = reader.form(path, "NewTicket") | {"ticket_type": "feature", "priority": 2}
+    for title in ("One", "One", "Two"):
+        assert reader.open(path, form | {"title": title, "body": "a\r\nb"})[0] == 200
+    filed = [
+        (each["title"], each["body"]) for each in world.admin.find("tickets", project=world.key)
+    ]
+    assert filed == [("Two", "a\nb"), ("One", "a\nb")]
+
+
+def test_what_the_api_refuses_a_form_refuses_too_and_keeps_the_text(world):
+    reader, path = Reader(world, "contributor"), f"/projects/{world.key}/new"
+    form = reader.form(path, "NewTicket")
+    form |= {"ticket_type": "feature", "priority": 2, "title": "Keep me"}
+    for fields, words in (
+        ({"body": "a\0b"}, "Null characters"),
+        ({"body": "x" * 100_001}, "at most 100000 characters"),
+        ({"priority": 4}, "valid choice"),
+        ({"new_labels": "<b>"}, "starts with a letter"),
+        ({"new_labels": ",".join(f"l{n}" for n in range(51))}, "50 labels"),
+        ({"blockers": "NO-1"}, "no ticket NO-1"),
+        ({"assignee": world.members["teamless"]["user"]}, "valid choice"),
     ):
-        assert page.goto(path).ok
-        assert page.locator("html").evaluate("page => page.scrollWidth") <= 360, path
+        status, page = reader.open(path, form | fields)
+        assert (status, words in page, 'value="Keep me"' in page) == (400, True, True), words
+    assert list(world.admin.find("tickets", project=world.key)) == []
+
+
+@pytest.mark.parametrize("version", ["1", "", "x"])
+def test_a_decision_without_the_present_version_is_refused(world, version):
+    reader, key = Reader(world, "contributor"), world.file(frozen=True)
+    form = reader.form(f"/tickets/{key}", "Release")
+    assert reader.open(f"/tickets/{key}", form | {"version": version})[0] == 409
+    assert world.ticket(key)["frozen"]
 
 
 @pytest.mark.slow
-def test_a_person_signs_a_terminal_in_by_device_code(world, page, outside, home):
-    password = world.server.operate("add-user", world.key, "--workspace", world.key)["password"]
-    with subprocess.Popen([*BAKER, "login", world.url], stdout=subprocess.PIPE, text=True) as login:
-        page.goto(f"/oauth/device/?user_code={login.stdout.readline().split()[-1]}")
-        page.get_by_label("Name").fill(world.key)
-        page.get_by_label("Password").fill(password)
-        for button in ("Sign in", "Continue", "Agree"):
-            press(page, button)
-        assert f"as {world.key}" in login.stdout.read()
-    connections = home / ".baker/connections.toml"
-    connections.write_text(connections.read_text().replace('\ntoken = "', '\ntoken = "expired'))
-    assert "No ticket fits" in outside.baker("ticket", "list")
-    world.server.operate("remove-user", world.key)
-    outside.baker("ticket", "list", status=1)
+def test_paging_reaches_every_ticket_and_an_old_question_stays_in_sight(world):
+    key, agent = world.file(), world.start()
+    agent.change("tickets", key, frozen=True, frozen_reason="An old question")
+    world.server.fill(world.key, 120)
+    reader, path = Reader(world, "contributor"), f"/projects/{world.key}/tickets"
+
+    def walk(query, direction):
+        while query:
+            page = reader.open(path + unescape(query))[1]
+            yield query, [int(number) for number in re.findall(r'"/tickets/\w+-(\d+)"', page)]
+            query = next(iter(re.findall(f'rel="{direction}" href="(.*?)"', page)), None)
+
+    onward = list(walk("?state=open", "next"))
+    assert [n for _, numbers in onward for n in numbers] == list(range(121, 0, -1))
+    assert "state=open" in onward[-1][0]
+    assert [n for _, n in walk(onward[-1][0], "prev")] == [n for _, n in reversed(onward)]
+    assert "An old question" in reader.open("/needs-you?kind=questions")[1]
+    for query in ("?q=%00", "?label=%00", "?after=%00", "?state=none", f"?q={'x' * 300}"):
+        assert reader.open(path + query)[0] == 200, query
+
+
+def test_a_patch_is_read_with_odd_names_renames_and_a_cut():
+    files = files_of(
+        'diff --git "a/t\\tb é" "b/t\\tb é"\nnew file mode 100644\n--- /dev/null\n+++ x\n'
+        "@@ -0,0 +1,2 @@\n+diff --git a/x b/x\n+++ y\n\\ No newline at end of file\n"
+        "diff --git a/old name b/new\nrename from old name\nrename to new\n"
+        "diff --git a/a b/c.png b/a b/c.png\nBinary files a/a b/c.png and b/a b/c.png differ\n"
+        "diff --git a/z b/z\n@@ -9,3 +9,3 @@\n same\n-limit = 10\n+limit = 250\n"
+    )
+    assert [(file.path, file.notes, file.added, file.removed) for file in files] == [
+        ("t\tb é", ["new"], 2, 0),
+        ("new", ["was old name"], 0, 0),
+        ("a b/c.png", ["binary"], 0, 0),
+        ("z", [], 1, 1),
+    ]
+    assert [(line.place, line.pieces) for line in files[-1].lines[2:]] == [
+        ("old line 10", ("limit = ", "1", "0")),
+        ("line 10", ("limit = ", "25", "0")),
+    ]
+
+
+def test_a_transcript_is_read_into_steps():
+    text = "--- hook\nplain\n  more\nAgent: One\n  \n      code\n$ a\n  b\n    Denied: no\n| > Read x\n"
+    assert [(s.kind, s.text, s.has_failed, s.is_from_subagent) for s in steps_of(text)] == [
+        ("part", "hook", False, False),
+        ("output", "plain\n  more", False, False),
+        ("said", "One\n\n    code", False, False),
+        ("command", "a\nb", True, False),
+        ("tool", "Read x", False, True),
+    ]

@@ -28,6 +28,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def failed(request: HttpRequest) -> HttpResponse:
+    if "text/html" in request.headers.get("Accept", ""):
+        return frame.failed()
     return error_response(500, "The server failed. Nothing was half-saved; its log says why.")
 
 

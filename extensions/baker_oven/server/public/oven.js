@@ -33,7 +33,7 @@ const withoutTokens = (part) => part.outerHTML.replace(/name="(once|csrfmiddlewa
 function isInUse(part) {
   const selection = getSelection();
   return (
-    part.querySelector("details.menu[open], .htmx-request, .refusal, :is(input, select, textarea):focus") ||
+    part.querySelector("details.menu[open], form.htmx-request, .refusal, :is(input, select, textarea):focus") ||
     [...part.querySelectorAll("form")].some(drafts.has) ||
     (!selection.isCollapsed && part.contains(selection.anchorNode))
   );
@@ -41,7 +41,6 @@ function isInUse(part) {
 
 function replaceLivePart(part, next) {
   const focused = part.contains(document.activeElement) && document.activeElement;
-  const scrolled = part.scrollLeft;
   const isAtEnd = scrollY > 0 && innerHeight + scrollY >= document.documentElement.scrollHeight - 8;
   lastSent.set(part.id, withoutTokens(next));
   for (const details of part.querySelectorAll("details[id]")) {
@@ -49,7 +48,6 @@ function replaceLivePart(part, next) {
   }
   part.replaceWith(next);
   htmx.process(next);
-  next.scrollLeft = scrolled;
   if (isAtEnd && "follow" in next.dataset) scrollTo(0, document.documentElement.scrollHeight);
   if (!focused) return;
   const isSame = (each) => each.href === focused.href && (each.href || each.textContent === focused.textContent);

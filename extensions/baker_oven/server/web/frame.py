@@ -84,6 +84,11 @@ def not_found(request: HttpRequest) -> HttpResponse:
     return render(request, "oven/missing.html", status=404)
 
 
+def failed() -> HttpResponse:
+    """Made without the request, since its header would need the database."""
+    return HttpResponse(render_to_string("oven/failed.html"), status=500)
+
+
 def _go_to(request: HttpRequest, destination: str) -> HttpResponse:
     if destination and _is_from_script(request):
         return HttpResponse(status=204, headers={"HX-Redirect": destination})
