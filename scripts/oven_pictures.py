@@ -139,10 +139,12 @@ def main() -> None:
         try:
             shop = Shop(server)
             shop.fill()
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            # Text with grey edges, not coloured ones, makes far smaller files.
+            options = {"executable_path": shutil.which("chromium"), "args": ["--disable-lcd-text"]}
+            browser = playwright.chromium.launch(**options)
             page = browser.new_page(base_url=server.url, reduced_motion="reduce")
             page.goto(shop.api.call("POST", "me/sign-in-link")["meta"]["path"])
-            page.set_viewport_size({"width": 1280, "height": 600})
+            page.set_viewport_size({"width": 1280, "height": 640})
             page.screenshot(path=DOCS / "oven-board.png")
             page.goto(f"/tickets/{REVIEWED}")
             page.screenshot(path=DOCS / "oven-ticket.png", full_page=True)

@@ -20,10 +20,13 @@ class Reader:
         return self._visitor.open(path, fields), self._visitor.text
 
     def form(self, path, name):
-        """Its hidden fields."""
-        (form,) = re.findall(f'<form id="{name}-.*?</form>', self.open(path)[1], re.DOTALL)
-        fields = re.findall('type="hidden" name="(.*?)" value="(.*?)"', form)
-        return {field: unescape(value) for field, value in fields}
+        return hidden_fields(self.open(path)[1], name)
+
+
+def hidden_fields(page, name):
+    (form,) = re.findall(f'<form id="{name}-.*?</form>', page, re.DOTALL)
+    fields = re.findall('type="hidden" name="(.*?)" value="(.*?)"', form)
+    return {field: unescape(value) for field, value in fields}
 
 
 def test_pages_show_only_what_is_in_sight_and_a_guest_cannot_write(world):
@@ -95,6 +98,23 @@ def test_a_decision_without_the_present_version_is_refused(world, version):
     assert world.ticket(key)["frozen"]
 
 
+def test_another_refusal_does_not_bring_a_stale_form_up_to_date(world):
+    reader, key = Reader(world, "contributor"), world.file()
+    form = reader.form(f"/tickets/{key}", "Hold")
+    world.admin.change("tickets", key, title="Changed")
+    status, page = reader.open(f"/tickets/{key}", form | {"reason": "x" * 2001})
+    assert (status, hidden_fields(page, "Hold")["version"]) == (400, form["version"])
+
+
+def test_a_cap_is_lifted_and_a_repeat_of_that_is_not_called_a_failure(world):
+    world.admin.change("projects", world.key, max_runs=1)
+    reader, key = Reader(world, "contributor"), world.file()
+    world.work("plan")
+    form = reader.form(f"/tickets/{key}", "Retry")
+    assert [reader.open(f"/tickets/{key}", form)[0] for _ in range(2)] == [200, 200]
+    assert world.waiting(key) == ["queued"]
+
+
 @pytest.mark.slow
 def test_paging_reaches_every_ticket_and_an_old_question_stays_in_sight(world):
     key, agent = world.file(), world.start()
@@ -115,6 +135,13 @@ def test_paging_reaches_every_ticket_and_an_old_question_stays_in_sight(world):
     assert "An old question" in reader.open("/needs-you?kind=questions")[1]
     for query in ("?q=%00", "?label=%00", "?after=%00", "?state=none", f"?q={'x' * 300}"):
         assert reader.open(path + query)[0] == 200, query
+
+
+@pytest.mark.slow
+def test_the_page_for_a_failure_needs_no_database(world):
+    code = "from django.db import connection\nconnection.cursor = None\n"
+    code += "from baker_oven.server.web.frame import failed\nprint(failed().text)"
+    assert "Nothing was half-saved" in world.server.in_django(code)
 
 
 def test_a_patch_is_read_with_odd_names_renames_and_a_cut():
@@ -138,7 +165,8 @@ def test_a_patch_is_read_with_odd_names_renames_and_a_cut():
 
 
 def test_a_transcript_is_read_into_steps():
-    text = "--- hook\nplain\n  more\nAgent: One\n  \n      code\n$ a\n  b\n    Denied: no\n| > Read x\n"
+    text = "--- hook\nplain\n  more\nAgent: One\n  \n      code\n"
+    text += "$ a\n  b\n    Denied: no\n| > Read x\n"
     assert [(s.kind, s.text, s.has_failed, s.is_from_subagent) for s in steps_of(text)] == [
         ("part", "hook", False, False),
         ("output", "plain\n  more", False, False),

@@ -138,6 +138,11 @@ def test_needs_you_leads_to_a_question_an_approval_and_a_retry(world, page):
     press(page, "Retry")
     assert world.waiting(key) == ["queued"]
     page.get_by_text("Move", exact=True).click()
+    page.evaluate("() => { window.confirm = (question) => { window.asked = question; }; }")
+    page.get_by_role("button", name="Cancel the ticket").click()
+    assert "cannot be opened again" in page.evaluate("window.asked")
+    page.reload()
+    page.get_by_text("Move", exact=True).click()
     press(page, "Cancel the ticket")
     assert world.ticket(key)["state"] == "cancelled"
 

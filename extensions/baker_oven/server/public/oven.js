@@ -22,7 +22,7 @@ function tellOfFailure({ xhr: { status }, requestConfig: { verb, elt } }) {
   }
   let cause = status ? `The server answered with error ${status}` : "The server does not answer";
   if (status === 404) cause = "This is gone, or you can no longer see it";
-  if (verb === "get") return tell(`${cause}, so this page may be out of date.`, { isFromRefresh });
+  if (verb === "get" || elt.matches(".preview")) return tell(`${cause}, so this page may be out of date.`, { isFromRefresh });
   tell(`${cause}, so that may not be saved. What you typed is kept: try again.`);
   // Such a form has no button to try again with, so it goes back to what is stored.
   if (elt.matches("form:not([data-draft])")) elt.reset();

@@ -76,7 +76,7 @@ class PageForm(forms.Form):
     def __init__(self, actor: Actor, record: Any = None, **options: Any) -> None:
         self.actor, self.record = actor, record
         self.id = "-".join([type(self).__name__, *([str(record.pk)] if record else [])])
-        self.refusal, self.status = "", 200
+        self.refusal, self.status, self._was_stale = "", 200, False
         super().__init__(auto_id=f"{self.id}-%s", label_suffix="", **options)
         for field in self.fields.values():
             # A browser would cut pasted text to this length, and say nothing.
@@ -93,19 +93,22 @@ class PageForm(forms.Form):
 
     def hidden_values(self) -> dict[str, str]:
         values = {"form": self.id, "once": secrets.token_urlsafe(12)}
-        return values | ({"version": str(self.record.version)} if self.carries_version else {})
+        if self.carries_version:
+            # It moves on to the present version only once the person has been told of the change.
+            is_untold = self.is_bound and not self._was_stale
+            values["version"] = str(self.version if is_untold else self.record.version)
+        return values
 
     def submit(self, sent: QueryDict) -> str | None:
         """Where to go next, with "" for the same page. None if it was refused."""
         self.data, self.is_bound = _with_plain_newlines(sent), True
-        # With other text it is another write, and must not be taken for a repeat.
-        key = repr([item for item in self.data.lists() if item[0] != "csrfmiddlewaretoken"])
         try:
-            return once(self.actor, key, self._validate_and_write)
+            return once(self.actor, _key_of(sent), self._validate_and_write)
         except ValidationError as error:
             self.refusal, self.status = " ".join(error.messages), 400
         except RefusedError as error:
             self.refusal, self.status = str(error), error.status
+            self._was_stale = isinstance(error, StaleError)
         except ProtectedError:
             self.refusal, self.status = "That is still in use, so it was not deleted.", 409
         except IntegrityError:
@@ -214,6 +217,23 @@ class EditForm(PageForm):
                 self.data.setlist(name, shown if isinstance(shown, list) else [shown])
             elif name not in self.errors:
                 self._still_seen[name] = self._seen(name)
+
+
+def outcome_of_repeat(actor: Actor, sent: QueryDict) -> str | None:
+    """Where this very form led when it was saved before. None if it never was."""
+
+    def refuse() -> str:
+        raise RefusedError
+
+    try:
+        return once(actor, _key_of(sent), refuse)
+    except RefusedError:
+        return None
+
+
+def _key_of(sent: QueryDict) -> str:
+    """With other text it is another write, and must not be taken for a repeat."""
+    return repr(sorted(item for item in sent.lists() if item[0] != "csrfmiddlewaretoken"))
 
 
 def _plain(value: Any) -> Any:

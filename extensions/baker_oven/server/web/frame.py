@@ -28,7 +28,7 @@ from django.template.loader import render_to_string
 
 from baker_oven.server.models import GUEST
 from baker_oven.server.rules.access import Actor
-from baker_oven.server.web.forms import PageForm
+from baker_oven.server.web.forms import PageForm, outcome_of_repeat
 
 View = Callable[..., HttpResponse]
 # The script shows only an answer with these. Anything else may be a proxy's.
@@ -60,6 +60,10 @@ def show(
     if request.method == "POST":
         form = next((each for each in forms if each and each.id == request.POST.get("form")), None)
         if form is None:
+            # It may be gone because it was saved, and the answer was lost.
+            actor = getattr(request, "actor", None)
+            if actor and (destination := outcome_of_repeat(actor, request.POST)) is not None:
+                return _go_to(request, destination)
             status, context["refusal"] = 409, _NOT_OFFERED
         elif (destination := form.submit(request.POST)) is None:
             status = form.status

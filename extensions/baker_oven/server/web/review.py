@@ -89,7 +89,8 @@ class Work:
 
     @cached_property
     def verification(self) -> Comment | None:
-        return self._ticket.comments.filter(kind="verification").order_by("pk").last()
+        """A check's own, and not one that a person has written."""
+        return self._ticket.comments.filter(kind="verification", user=None).order_by("pk").last()
 
     @cached_property
     def files(self) -> list[File]:

@@ -72,7 +72,7 @@ def at(moment: datetime) -> SafeString:
 @register.filter
 def duration(seconds: int) -> str:
     """In its two largest units."""
-    parts = []
+    parts: list[str] = []
     for unit, size in _UNITS:
         amount, seconds = divmod(seconds, size)
         if amount or parts:

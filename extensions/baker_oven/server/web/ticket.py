@@ -9,13 +9,15 @@ from baker_oven.server.models import Ticket
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.waiting import Situation
 from baker_oven.server.web import ticket_actions as actions
+from baker_oven.server.web.forms import PageForm
 from baker_oven.server.web.frame import is_refresh, may_edit, show, signed_in
 from baker_oven.server.web.history import happening_of
 from baker_oven.server.web.review import Work
 from baker_oven.server.web.standing import FROZEN_WORDS, add_standing
 from baker_oven.server.web.thread import Thread
 
-_RUNS, _EVENTS, _RELATED = 30, 100, 60
+# Of its runs, events and related tickets, unless the whole page is asked for.
+_MOST_LISTED = 60
 # By what a ticket waits for: the form that lets it go on.
 _DECISIONS = {
     "question": actions.Answer,
@@ -37,8 +39,10 @@ def ticket_page(request: HttpRequest, actor: Actor, key: str) -> HttpResponse:
     add_standing(situation, [ticket])
     need = _need(ticket)
     forms = _forms(actor, ticket, need) if may_edit(actor, ticket.project_id) else {}
-    runs = list(ticket.runs.order_by("-pk")[: None if is_whole else _RUNS])
-    events = list(ticket.events.order_by("-pk")[: None if is_whole else _EVENTS])
+    most = None if is_whole else _MOST_LISTED
+    runs = list(ticket.runs.order_by("-pk")[:most])
+    events = list(ticket.events.order_by("-pk")[:most])
+    related = _related(ticket, most)
     return show(
         request,
         "oven/ticket.html",
@@ -58,8 +62,8 @@ def ticket_page(request: HttpRequest, actor: Actor, key: str) -> HttpResponse:
         thread=thread,
         runs=runs,
         history=[happening_of(event) for event in events],
-        is_history_cut=not is_whole and (len(events) == _EVENTS or len(runs) == _RUNS),
-        related=_related(ticket),
+        is_cut=any(len(each) == most for each in (runs, events, *related.values())),
+        related=related,
         is_refresh=is_refresh(request),
     )
 
@@ -69,8 +73,8 @@ def _need(ticket: Ticket) -> str:
     return ticket.frozen_for or ("parked" if is_parked else "")
 
 
-def _forms(actor: Actor, ticket: Ticket, need: str) -> dict[str, actions.PageForm]:
-    kinds: dict[str, type[actions.PageForm]] = {"comment": actions.NewComment}
+def _forms(actor: Actor, ticket: Ticket, need: str) -> dict[str, PageForm]:
+    kinds: dict[str, type[PageForm]] = {"comment": actions.NewComment}
     if ticket.phase == "open":
         kinds["move"] = actions.Move
         if not ticket.frozen:
@@ -81,7 +85,7 @@ def _forms(actor: Actor, ticket: Ticket, need: str) -> dict[str, actions.PageFor
     return {name: kind(actor, ticket) for name, kind in kinds.items()}
 
 
-def _related(ticket: Ticket) -> dict[str, list[Ticket]]:
+def _related(ticket: Ticket, most: int | None) -> dict[str, list[Ticket]]:
     lists = {"Blocked by": ticket.blockers, "Blocks": ticket.blocks, "Children": ticket.children}
-    related = {name: list(each.order_by("number")[:_RELATED]) for name, each in lists.items()}
+    related = {name: list(each.order_by("number")[:most]) for name, each in lists.items()}
     return {"Parent": [ticket.parent] if ticket.parent_id else []} | related
