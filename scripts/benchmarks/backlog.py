@@ -22,8 +22,23 @@ def grow(key: str, total: int) -> None:
     """Add tickets until the project has that many. It must have a conductor."""
     _add_rows(key, total)
     text_index.build_if_missing()
+    _vacuum()
+
+
+def settle(key: str) -> None:
+    """Only the newest 1,000 tickets still need a person, as where people keep up."""
+    newest = Project.objects.get(pk=key).last_number
+    older = Ticket.objects.filter(project=key, number__lte=newest - 1000)
+    older.exclude(frozen_for="", parked_until=None).update(frozen_for="", parked_until=None)
+    unmerged = older.filter(state="done", merged_at=None)
+    unmerged.update(merged_how="merge", merged_at=timezone.now())
+    Comment.objects.filter(ticket__in=older).update(review_state="accepted")
+    _vacuum()
+
+
+def _vacuum() -> None:
+    """As PostgreSQL would by itself, within a minute."""
     if connection.vendor == "postgresql":
-        # As autovacuum would, within a minute.
         connection.cursor().execute("VACUUM ANALYZE")
 
 

@@ -50,7 +50,11 @@ def _measure(name: str, folder: Path, postgres: str | None) -> None:
     servers = [Server(folder / each, postgres) for each in ("claims", "short", "long")]
     try:
         claim_rate(name, servers[0])
-        growth(name, requests_at(servers[1], 1000), requests_at(servers[2], 100_000))
+        short, long = requests_at(servers[1], 1000), requests_at(servers[2], 100_000)
+        for title in short:
+            growth(name, title, short[title], long[title])
+        _in_backlog(servers[2], "settle('BIG')")
+        growth(name, "Needs you, as few in both", short["Needs you"], long["Needs you"])
         idle_load(name, servers[2])
     finally:
         for server in servers:
@@ -69,8 +73,7 @@ def claim_rate(name: str, server: Server) -> None:
 def requests_at(server: Server, total: int) -> dict[str, Callable[[], object]]:
     api = server.as_operator()
     [conductor] = register(api, "BIG", 1, cap=1000)
-    scripts = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})"
-    server.in_django(f"{scripts}\nfrom benchmarks.backlog import grow\ngrow('BIG', {total})")
+    _in_backlog(server, f"grow('BIG', {total})")
     session = server.in_django(_SIGN_IN).strip()
     return {
         "one claim": lambda: claim(api, conductor)["data"]["id"],
@@ -82,13 +85,12 @@ def requests_at(server: Server, total: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def growth(name: str, short: dict[str, Callable], long: dict[str, Callable]) -> None:
+def growth(name: str, title: str, short: Callable[[], object], long: Callable[[], object]) -> None:
     """By turns, so that a busy machine slows both alike."""
-    for title in short:
-        pairs = [(_milliseconds(short[title]), _milliseconds(long[title])) for _ in range(41)]
-        few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
-        work, ratio = f"{name}, 1,000 and 100,000 tickets: {title}", many / few
-        _row(work, f"{ratio:.2f}x", f"{few:.1f} and {many:.1f}", "2x", is_met=ratio <= 2)
+    pairs = [(_milliseconds(short), _milliseconds(long)) for _ in range(41)]
+    few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
+    work, ratio = f"{name}, 1,000 and 100,000 tickets: {title}", many / few
+    _row(work, f"{ratio:.2f}x", f"{few:.1f} and {many:.1f}", "2x", is_met=ratio <= 2)
 
 
 def idle_load(name: str, server: Server) -> None:
@@ -97,6 +99,11 @@ def idle_load(name: str, server: Server) -> None:
         work = f"{name}: of a core, for {len(ticks)} idle conductors like {release}"
         is_met = share < 1 and slowest < idle.POLL_SECONDS
         _row(work, f"{share:.0%}", f"{slowest * 1000:.0f} at most", "100%", is_met=is_met)
+
+
+def _in_backlog(server: Server, call: str) -> None:
+    scripts = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})"
+    server.in_django(f"{scripts}\nfrom benchmarks import backlog\nbacklog.{call}")
 
 
 def _row(work: str, figure: str, milliseconds: str, target: object, *, is_met: bool) -> None:

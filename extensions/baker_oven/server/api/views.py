@@ -38,7 +38,7 @@ def with_relations(rows: QuerySet, included: list[str]) -> QuerySet:
         for name in included
     ]
     plain = [name for name in _NEEDED.get(model, ()) if name not in included]
-    return rows.prefetch_related(*nested, *plain)
+    return rows.prefetch_related(*nested, *plain) if nested or plain else rows
 
 
 def meta_response(**meta: Any) -> JsonResponse:
@@ -111,6 +111,9 @@ class Resources(viewsets.ModelViewSet):
         return administration.save_record(self.request.user, record, given)
 
     def _fresh(self, record: Any) -> Any:
+        if isinstance(record, models.Conductor) and not self.included:
+            # Every heartbeat comes this way, and has only just read it.
+            return record
         return with_relations(type(record).objects.filter(pk=record.pk), self.included).get()
 
     def _prepare(self, records: Any) -> None:

@@ -29,17 +29,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="ticket",
-            index=models.Index(fields=["project", "updated"], name="ticket_by_change"),
-        ),
-        migrations.AddIndex(
-            model_name="ticket",
             index=models.Index(fields=["project", "frozen_for", "updated"], name="ticket_frozen"),
         ),
         migrations.AddIndex(
             model_name="ticket",
             index=models.Index(
-                condition=models.Q(("parked_until__isnull", False)),
-                fields=["parked_until"],
+                condition=models.Q(
+                    ("frozen_for", "cap"), ("parked_until__isnull", False), _connector="OR"
+                ),
+                fields=["project", "updated"],
                 name="ticket_parked",
             ),
         ),
@@ -47,7 +45,7 @@ class Migration(migrations.Migration):
             model_name="ticket",
             index=models.Index(
                 condition=models.Q(("merged_at", None), ("state", "done")),
-                fields=["project", "updated"],
+                fields=["project", "state", "updated"],
                 name="ticket_unmerged",
             ),
         ),

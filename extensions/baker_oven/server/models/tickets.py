@@ -19,6 +19,8 @@ from baker_oven.server.models.projects import Conductor, Environment, Machine, P
 
 COMMENT_KINDS = ("comment", "plan", "handoff", "summary", "review", "question", "verification")
 BODY_LIMIT = 100_000
+# SQLite uses the index on this only for a query that says the very same.
+MAY_BE_PARKED = models.Q(frozen_for="cap") | models.Q(parked_until__isnull=False)
 _UNMERGED = models.Q(state="done", merged_at=None)
 
 
@@ -83,15 +85,13 @@ class Ticket(Versioned):
             models.Index(
                 fields=["project", "state", "frozen_for", "priority", "number"], name="ticket_turn"
             ),
-            models.Index(fields=["project", "updated"], name="ticket_by_change"),
             models.Index(fields=["project", "frozen_for", "updated"], name="ticket_frozen"),
             models.Index(
-                fields=["parked_until"],
-                condition=models.Q(parked_until__isnull=False),
-                name="ticket_parked",
+                fields=["project", "updated"], condition=MAY_BE_PARKED, name="ticket_parked"
             ),
+            # Without the state among its fields, SQLite prefers ticket_board.
             models.Index(
-                fields=["project", "updated"], condition=_UNMERGED, name="ticket_unmerged"
+                fields=["project", "state", "updated"], condition=_UNMERGED, name="ticket_unmerged"
             ),
             # For several projects at once, PostgreSQL cannot read the one above in order.
             models.Index(fields=["updated"], condition=_UNMERGED, name="ticket_unmerged_anywhere"),

@@ -7,12 +7,13 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
 from baker_oven import states
 from baker_oven.server import text_index
 from baker_oven.server.models import Comment, Project, Run, Ticket
+from baker_oven.server.models.tickets import MAY_BE_PARKED
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.readiness import is_ready
 
@@ -32,11 +33,8 @@ def matching(tickets: QuerySet, text: str) -> QuerySet:
     named = [word.upper() for word in words if _KEY.fullmatch(word.upper())]
     if (keys := text_index.keys_with(words, _MOST_LOOKED_UP)) is not None:
         tickets = tickets.filter(pk__in=[*keys, *named])
-    for word in words:
-        tickets = tickets.filter(
-            _has(word) | Q(key=word.upper()) if word.upper() in named else _has(word)
-        )
-    return tickets
+    has_each = (_has(word) | Q(key=word.upper()) for word in words)
+    return tickets.filter(_opaque(Q(*has_each))) if words else tickets
 
 
 def in_running_order(tickets: QuerySet, most: int) -> list[Ticket]:
@@ -59,12 +57,12 @@ def needing_people(actor: Actor) -> dict[str, QuerySet]:
     tickets = Ticket.objects.filter(project__in=list(projects.values_list("pk", flat=True)))
     tickets = tickets.order_by("updated")
     is_parked = Q(parked_until__gt=timezone.now())
-    has_own_group = Q(frozen_for__in=(*_QUESTIONS, "approval"))
+    is_stuck = Q(frozen_for="cap") | (is_parked & ~Q(frozen_for__in=(*_QUESTIONS, "approval")))
     reviewed = Comment.objects.filter(review_state="submitted").values("ticket")
     return {
         "questions": tickets.filter(frozen_for__in=_QUESTIONS),
         "approvals": tickets.filter(frozen_for="approval"),
-        "parked": tickets.filter(Q(frozen_for="cap") | is_parked).exclude(has_own_group),
+        "parked": tickets.filter(MAY_BE_PARKED, _opaque(is_stuck)),
         "reviews": tickets.filter(~is_parked, pk__in=reviewed, phase="open", frozen_for=""),
         "ready": tickets.filter(state="done", merged_at=None).exclude(verdict=states.DUE),
     }
@@ -77,6 +75,11 @@ def count_needing_people(actor: Actor) -> int:
         if count <= MOST_COUNTED:
             count += len(tickets.order_by().values_list("pk")[: MOST_COUNTED + 1 - count])
     return count
+
+
+def _opaque(condition: Q) -> Case:
+    """A planner that thinks it rarely true sorts every ticket, and does not read them in order."""
+    return Case(When(condition, then=True), default=False)
 
 
 def _has(word: str) -> Q:

@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from django.db.models import Count, F, prefetch_related_objects
+from django.db.models import F, prefetch_related_objects
 from django.utils import timezone
 
 from baker_oven import states
 from baker_oven.server.models import Conductor, Run, Ticket
+from baker_oven.server.rules import sql
 from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.readiness import STALE_AFTER
 
 Reason = dict[str, str]
+_LOADS = f"""
+    SELECT machine_id, COUNT(*) FROM oven_run
+    WHERE state IN ({sql.listed(states.LIVE)}) GROUP BY machine_id"""
 
 
 def is_stale(conductor: Conductor) -> bool:
@@ -36,8 +40,7 @@ class Situation:
 
     @cached_property
     def loads(self) -> Counter[int]:
-        live = Run.objects.filter(state__in=states.LIVE)
-        return Counter(dict(live.values_list("machine").annotate(Count("pk"))))
+        return Counter(dict(sql.rows(_LOADS)))
 
     @cached_property
     def unfinished(self) -> dict[str, Run]:
