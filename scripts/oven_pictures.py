@@ -1,15 +1,17 @@
 """Make the docs' pictures of the oven's pages, from a made-up shop on a server of its own.
 
-Run it with the `test` extra installed, and chromium on PATH.
+It needs the `test` extra, Pillow, and chromium on PATH.
 """
 
 import difflib
 import hashlib
+import io
 import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
 
 from baker_oven.client.api import Api, pack
 from benchmarks.ovens import Server, claim
@@ -133,21 +135,25 @@ def _commit(name: str) -> str:
     return hashlib.sha1(name.encode()).hexdigest()
 
 
+def _save_picture(page: Page, name: str) -> None:
+    """With a palette, which makes the file far smaller."""
+    picture = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(DOCS / name, optimize=True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(Path(folder), None)
         try:
             shop = Shop(server)
             shop.fill()
-            # Text with grey edges, not coloured ones, makes far smaller files.
-            options = {"executable_path": shutil.which("chromium"), "args": ["--disable-lcd-text"]}
-            browser = playwright.chromium.launch(**options)
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(base_url=server.url, reduced_motion="reduce")
             page.goto(shop.api.call("POST", "me/sign-in-link")["meta"]["path"])
             page.set_viewport_size({"width": 1280, "height": 640})
-            page.screenshot(path=DOCS / "oven-board.png")
+            _save_picture(page, "oven-board.png")
             page.goto(f"/tickets/{REVIEWED}")
-            page.screenshot(path=DOCS / "oven-ticket.png", full_page=True)
+            _save_picture(page, "oven-ticket.png")
         finally:
             server.kill()
 
