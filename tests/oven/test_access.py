@@ -30,6 +30,7 @@ TABLE = {
         ("admin", {"rank": "guest"}),
         "admin",
     ),
+    "invitations": ("admin", ("admin", {"workspace": "workspaces"}), None, "admin"),
     "teams": (
         MEMBERS,
         ("admin", {"workspace": "workspaces", "name": "NEW"}),
@@ -91,6 +92,8 @@ TABLE = {
 ACTIONS = {
     ("GET", "me"): " ".join(CALLERS[:-1]),
     ("POST", "me/sign-in-link"): "admin contributor guest teamless outsider",
+    ("GET", "sign-ins"): "admin contributor guest teamless outsider",
+    ("DELETE", "sign-ins/{users}"): "",
     ("GET", "measurements/{measurements}/result"): IN_SIGHT,
     ("GET", "runs/{runs}/transcript"): IN_SIGHT,
     ("GET", "tickets/{tickets}/change"): IN_SIGHT,
@@ -118,6 +121,7 @@ def furnish(world):
         "users": world.members["guest"]["user"],
         "workspaces": world.workspace,
         "memberships": world.members["guest"]["id"],
+        "invitations": world.admin.create("invitations", workspace=world.workspace)["id"],
         "teams": world.team,
         "terms": next(world.admin.find("terms", workspace=world.workspace))["id"],
         "projects": world.key,

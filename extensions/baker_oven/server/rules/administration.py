@@ -53,6 +53,8 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
     for name, items in sets.items():
         _require_same_workspace(record, name, items)
         getattr(record, name).set(items)
+    if not is_new and (sets or "rank" in given):
+        people.end_lost_rights(actor, record.workspace_id)
     if is_new and isinstance(record, Workspace):
         furnish(record)
         Membership.objects.create(workspace=record, user=actor.user, rank=ADMIN)
@@ -65,8 +67,6 @@ def save_record(actor: Actor, record: Any, given: dict[str, Any]) -> Any:
         people.require_an_admin(record.workspace_id)
     elif isinstance(record, models.Conductor) and (is_new or "served_states" in given):
         take_waiting_tickets(record)
-    if not is_new and (sets or "rank" in given):
-        people.end_lost_rights(actor, record.workspace_id)
     return record
 
 

@@ -1,6 +1,6 @@
 """A person leaves, or loses rights, and whatever rested on those rights ends with them.
 
-Locks are taken in one order: the user, then the workspace, then tickets.
+Locks are taken in one order: the user, teams, the workspace, then tickets.
 """
 
 from collections.abc import Iterable
@@ -63,8 +63,8 @@ def remove_member(actor: Actor, membership: Membership) -> None:
     """Someone who is in another workspace keeps their account, for that one."""
     user = sign_ins.lock_user(membership.user_id)
     membership.delete()
-    require_an_admin(membership.workspace_id)
     _leave(actor, user, membership.workspace_id)
+    require_an_admin(membership.workspace_id)
     if not user.memberships.exists():
         close_account(actor, user)
 
@@ -121,10 +121,10 @@ def _without_rights(conductors: Iterable[Conductor]) -> list[int]:
 
 
 def _leave(actor: Actor, user: User, workspace: int) -> None:
-    end_lost_rights(actor, workspace)
     teams = user.teams.filter(workspace=workspace)
     teams.update(version=F("version") + 1)
     user.teams.remove(*teams)
+    end_lost_rights(actor, workspace)
     _unassign(actor, user, workspace)
 
 

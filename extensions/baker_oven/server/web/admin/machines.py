@@ -15,7 +15,7 @@ from baker_oven.server.web.frame import show, signed_in
 class Sharing(EditRecord):
     assignable_by = forms.ChoiceField(
         label="Who may assign tickets to it",
-        choices=[("owner", "Only I"), ("contributors", "Every contributor")],
+        choices=[("owner", "Only me"), ("contributors", "Every contributor")],
     )
     at_once = True
 

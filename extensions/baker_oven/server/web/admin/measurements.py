@@ -106,7 +106,7 @@ def _trend_charts(trends: Trends) -> dict[str, Any]:
             "Tickets finished": in_full(finished),
             "Times sent back": in_full(sent_back),
             "Tokens used": in_short(tokens),
-            "Tokens for each one finished": in_short(tokens // finished) if finished else "n/a",
+            "Tokens per finished ticket": in_short(tokens // finished) if finished else "n/a",
         }.items(),
         "finished": DayChart("tickets", trends.days, {"Finished": trends.finished}),
         "sent_back": DayChart("times sent back", trends.days, trends.sent_back),
