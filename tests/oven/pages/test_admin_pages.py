@@ -221,6 +221,16 @@ def test_two_tabs_sign_in_agree_to_a_terminal_and_revoke_it(world, page):
     assert not works(terminal)
 
 
+def test_a_double_click_changes_a_password_and_keeps_the_person_signed_in(world, page):
+    open_as(page, world, "contributor", "/account")
+    page.get_by_role("link", name="Change password").click()
+    page.get_by_label("Old password").fill(PASSWORD)
+    for field in page.get_by_label("New password").all():
+        field.fill(PASSWORD[::-1])
+    page.get_by_role("button", name="Change password").dblclick(delay=50)
+    expect(page.get_by_role("status")).to_contain_text("Your password is changed")
+
+
 def everyones_pages(world):
     tabs = ("", "/people", "/teams", "/vocabulary", "/settings")
     of_project = (f"/projects/{world.key}/{name}" for name in ("settings", "measurements"))

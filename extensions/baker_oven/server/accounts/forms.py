@@ -54,7 +54,7 @@ class SignInForm(auth.AuthenticationForm):
 class NewAccountForm(auth.UserCreationForm):
     def __init__(self, **options: Any) -> None:
         super().__init__(label_suffix="", **options)
-        _word(self, "username", "Name", "What your team will see. Letters, digits and . @ + - _")
+        _word(self, "username", "Name", "Your team will see it. It has no spaces.")
         _word(self, "password1", "Password", _PASSWORD_HELP)
         _word(self, "password2", "Password again")
 
