@@ -73,7 +73,8 @@ def count_needing_people(actor: Actor) -> int:
     count = 0
     for tickets in needing_people(actor).values():
         if count <= MOST_COUNTED:
-            count += len(tickets.order_by().values_list("pk")[: MOST_COUNTED + 1 - count])
+            # In their order. Without it, PostgreSQL may read the whole table to find a few.
+            count += len(tickets.values_list("pk")[: MOST_COUNTED + 1 - count])
     return count
 
 
