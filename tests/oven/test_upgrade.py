@@ -86,4 +86,6 @@ def test_the_first_releases_database_migrates_whole_and_its_routes_answer(upgrad
     assert agent.change("tickets", "SHOP-5", state="plan")["state"] == "plan"
     assert api.create("tickets", project="SHOP", title="After")["key"] == "SHOP-9"
     api.change("tickets", "SHOP-3", frozen=False)
+    # Once its conductor is back, SHOP-5 waits for its run to be finalised.
+    api.change("conductors", "1", active=True)
     assert claim(api, "1")["data"]["relationships"]["ticket"]["data"]["id"] == "SHOP-3"

@@ -23,12 +23,15 @@ def _none_of(*obstacles: str) -> str:
     return f"CASE {' '.join(f'WHEN {each} THEN FALSE' for each in obstacles)} ELSE TRUE END"
 
 
+def _of_its_conductor(column: str) -> str:
+    return f"(SELECT {column} FROM oven_conductor WHERE id = run.conductor_id)"
+
+
 def _has_run_in_the_way(ticket: str, condition: str = "TRUE") -> str:
     return _any(f"""
-        oven_run run JOIN oven_conductor runner ON runner.id = run.conductor_id
-        WHERE run.ticket_id = {ticket} AND {condition} AND (
+        oven_run run WHERE run.ticket_id = {ticket} AND {condition} AND (
             run.state IN ({sql.listed(states.LIVE)})
-            OR run.pending IS NOT NULL AND runner.last_seen > :stale_before)""")
+            OR run.pending IS NOT NULL AND {_of_its_conductor("last_seen")} > :stale_before)""")
 
 
 def _has_blocker(condition: str) -> str:
@@ -91,14 +94,15 @@ _CONDUCTOR_DOES_NOT_SERVE_IT = _any(f"""
     oven_conductor WHERE id = oven_ticket.conductor_id AND NOT {_is_served("served_states")}""")
 _READY_FOR_SOME_CONDUCTOR = _none_of(
     *_OBSTACLES,
-    _has_run_in_the_way("oven_ticket.parent_id", "runner.checks"),
+    _has_run_in_the_way("oven_ticket.parent_id", _of_its_conductor("checks")),
     _CONDUCTOR_DOES_NOT_SERVE_IT,
 )
 
 
 def next_ticket(conductor: Conductor, now: datetime) -> str | None:
     """The key of the one with the highest priority, and then the oldest."""
-    heads = _rows(_NEXT, conductor, now)
+    with sql.through_indexes():
+        heads = _rows(_NEXT, conductor, now)
     return min(heads)[2] if heads else None
 
 

@@ -4,11 +4,13 @@ Django takes several times as long to build a query as the database takes to ans
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 
 
 def rows(statement: str, **values: Any) -> list[Any]:
@@ -24,6 +26,17 @@ def locked_row(select: str, **values: Any) -> Any:
     lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
     [row] = rows(select + lock, **values)
     return row
+
+
+@contextmanager
+def through_indexes() -> Iterator[None]:
+    """PostgreSQL would plan to read a small table whole, and keep that plan as the table grows."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(savepoint=False):
+        rows("SET LOCAL enable_seqscan = off")
+        yield
 
 
 def bound(statement: str, **values: Any) -> tuple[str, list[Any]]:
