@@ -103,13 +103,13 @@ ACTIONS = {
 
 # For a ticket that is done and awaits its check: who may act on it, and with what.
 OUTCOMES = {
-    "change": (f"{EDITORS} machine", {"diff": "x"}),
-    "check": (f"{EDITORS} machine", {"moves": 1, "verdict": "passed"}),
+    "change": ("contributor machine", {"diff": "x"}),
+    "check": ("contributor machine", {"moves": 1, "verdict": "passed"}),
     "merged": (f"{EDITORS} machine", {"how": "hand"}),
     "rework": (EDITORS, {"text": "x"}),
     "answer": (EDITORS, {"text": "x"}),
     "merge": ("contributor", {}),
-    "not-merged": (f"{EDITORS} machine", {"reason": "x"}),
+    "not-merged": ("contributor machine", {"reason": "x"}),
 }
 
 

@@ -5,6 +5,7 @@ import pytest
 from bakery import MACHINE, eventually
 from helpers import BAKER
 from mcp_client import ask_server
+from oven_people import Visitor
 
 
 def test_init_proposes_the_recipes_commands_and_they_need_trust(local, home):
@@ -219,3 +220,25 @@ def test_a_conductor_signed_in_as_a_machine_works_a_teams_tickets(bakery, server
     ]
     bakery.oven("stop")
     bakery.project.baker("login", "--logout")
+
+
+@pytest.mark.slow
+def test_a_conductor_whose_owner_is_removed_stops_its_agents(bakery, server):
+    api = bakery.api = server.as_operator()
+    api.create("projects", key="APP", name="app", workspace=next(api.find("workspaces"))["id"])
+    server.operate("add-user", "colleague", "--rank", "admin")
+    machine = server.operate("add-machine", "builder", "--owner", "colleague")
+    login = [*BAKER, "login", server.url, "--client-id", machine["client_id"]]
+    subprocess.run(login, input=machine["client_secret"], text=True, check=True)
+    key = bakery.file("working: wait")
+    bakery.oven("start")
+    bakery.wait_for_act(key)
+
+    server.operate("remove-user", "colleague")
+
+    eventually(lambda: not bakery.processes("BAKER_JOB"))
+    assert (bakery.worktree(key) / "half-done.txt").exists()
+    visitor = Visitor(server.url)
+    visitor.open(api.call("POST", "me/sign-in-link")["meta"]["path"])
+    visitor.open("/needs-you?kind=stranded")
+    assert f"/tickets/{key}/edit" in visitor.text

@@ -174,3 +174,31 @@ def test_a_transcript_is_read_into_steps():
         ("command", "a\nb", True, False),
         ("tool", "Read x", False, True),
     ]
+
+
+def test_a_short_comment_cannot_make_a_huge_table(world):
+    key = world.file()
+    table = "|a" * 250 + "\n" + "|-" * 250 + "\n" + "x\n" * 250
+    for body in (table, "|a|b|\n|-|-|\n|1|2|"):
+        world.contributor.create("comments", ticket=key, body=body)
+    assert Reader(world, "guest").open(f"/tickets/{key}")[1].count("<td") == 2
+
+
+def test_a_review_that_is_left_to_people_needs_them(world):
+    world.machine.change("conductors", world.conductor, served_states=["working"])
+    key = world.file(method="quick")
+    world.work("review")
+    page = Reader(world, "contributor").open("/needs-you?kind=unserved")[1]
+    assert f"/tickets/{key}#review" in page
+
+
+def test_a_request_to_merge_can_be_withdrawn(world):
+    world.machine.change("conductors", world.conductor, checks=True)
+    key, owner = world.file(method="quick"), Reader(world, "contributor")
+    world.work("done")
+    world.machine.act(key, "check", moves=1, verdict="passed")
+    world.contributor.act(key, "merge")
+
+    owner.open(f"/tickets/{key}", owner.form(f"/tickets/{key}", "WithdrawMerge"))
+
+    assert not world.ticket(key)["merge_asked"] and "withdrew" in world.ticket(key)["merge_note"]

@@ -144,6 +144,9 @@ for number, fields in enumerate([
         "approvals": [2],
         "parked": [3, 4],
         "reviews": [5],
+        "silent": [],
+        "stranded": [],
+        "unserved": [],
         "ready": [7],
     }
     assert count == 6

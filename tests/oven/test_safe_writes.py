@@ -122,3 +122,46 @@ def test_no_circle_of_waiting_goes_through_an_epic(world):
     child, after = world.file(parent=epic), world.file(blockers=[epic])
     assert status_of(world.admin.change, "tickets", child, blockers=[after]) == 409
     assert world.file(parent=epic, blockers=[epic])
+
+
+def test_an_approval_that_is_turned_on_during_a_run_holds_the_next_one(world):
+    key, agent = world.file(), world.start()
+    world.admin.change("projects", world.key, approve_before=["qualification"])
+    assert not world.ticket(key)["frozen"]
+
+    world.finalise(agent, state="cancelled", hit_limit=True)
+
+    assert world.ticket(key)["frozen_for"] == "approval"
+
+
+@pytest.mark.parametrize("change", [{"conductor": None}, {"ticket_type": "epic"}])
+def test_a_request_to_merge_does_not_outlive_what_it_was_for(world, change):
+    world.machine.change("conductors", world.conductor, checks=True)
+    key = world.file(method="quick")
+    world.work("done")
+    world.machine.act(key, "check", moves=1, verdict="passed")
+    world.contributor.act(key, "merge")
+    assert not world.admin.change("tickets", key, **change)["merge_asked"]
+
+
+def test_a_key_that_is_sent_again_shows_nothing_that_is_out_of_sight_now(world):
+    other = f"O{world.key[:8]}"
+    world.admin.create(
+        "projects", workspace=world.workspace, key=other, name="x", teams=[world.team]
+    )
+    world.contributor.headers["Idempotency-Key"] = world.key
+    try:
+        world.contributor.create("tickets", project=other, title="Plan")
+        world.admin.change("projects", other, teams=[])
+        assert status_of(world.file) == 404
+    finally:
+        world.contributor.headers.clear()
+
+
+@pytest.mark.parametrize(
+    ("method", "route"),
+    [("OPTIONS", "me"), ("OPTIONS", "sign-ins"), ("GET", "tickets?page[cursor]=cD14")],
+)
+def test_an_odd_request_is_refused_and_breaks_nothing(world, method, route):
+    world.file()
+    assert status_of(world.admin.call, method, route) in (400, 405)

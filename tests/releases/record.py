@@ -44,6 +44,14 @@ UPDATE oven_run SET token_digest = 'removed-' || id;
 UPDATE auth_user SET password = '!';
 UPDATE oauth2_provider_application SET client_secret = '';
 """
+# A dump cannot hold it, and the server builds it again.
+WITHOUT_SEARCH_INDEX = """
+DROP TRIGGER IF EXISTS oven_search;
+DROP TRIGGER IF EXISTS oven_search_delete;
+DROP TRIGGER IF EXISTS oven_search_update;
+DROP TABLE IF EXISTS oven_search;
+DROP TABLE IF EXISTS oven_search_key;
+"""
 
 
 def set_up_shop(shop):
@@ -108,7 +116,7 @@ def read_home(home):
             files[path] = content.decode()
             modes[path] = f"{mode:o}"
     with closing(sqlite3.connect(home / DATABASE)) as database:
-        database.executescript(WITHOUT_SECRETS)
+        database.executescript(WITHOUT_SECRETS + WITHOUT_SEARCH_INDEX)
         return {"files": files, "modes": modes, "database": list(database.iterdump())}
 
 

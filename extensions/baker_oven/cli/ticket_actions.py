@@ -65,7 +65,7 @@ def _new(api: Api, arguments: Namespace) -> str:
     project = str(project_key(api, arguments.project, may_create=True))
     fields = _fields(api, project, arguments)
     if arguments.hold:
-        fields |= {"frozen": True, "frozen_reason": "Held until a person unfreezes it."}
+        fields |= {"frozen": True, "frozen_reason": "It is on hold until a person releases it."}
     return str(api.create("tickets", project=project, **fields)["key"])
 
 

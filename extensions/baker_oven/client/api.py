@@ -139,6 +139,9 @@ class Api:
             # Another process was first, and a refresh token works only once.
             self.connection = stored
             return True
+        if self.name and not stored:
+            # Its user has signed out.
+            return False
         own = self.connection
         if "client_secret" in own:
             form = {

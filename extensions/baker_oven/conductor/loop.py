@@ -8,6 +8,7 @@ from pathlib import Path
 
 from baker.api import BakerError
 from baker_oven.background import note_this_process
+from baker_oven.client.api import RefusedError
 from baker_oven.conductor import asked_merges
 from baker_oven.conductor.checkout import Checkout, conductor_note
 from baker_oven.conductor.checks import advance_check
@@ -19,6 +20,8 @@ from baker_oven.conductor.reap import finished_tickets, reap
 from baker_oven.records import read_record, write_record
 
 _GLANCE_SECONDS = 0.1
+# How the server answers a conductor whose sign-in or project has been taken away.
+_SHUT_OUT = (401, 403, 404)
 log = logging.getLogger(__name__)
 
 
@@ -72,6 +75,9 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
             news = ""
         except Exception as error:
             news = str(error) if isinstance(error, BakerError) else repr(error)
+            # Twice, since another process may have been renewing the sign-in just then.
+            if isinstance(error, RefusedError) and error.status in _SHUT_OUT and news == problem:
+                _stop_agents(checkout)
         if news != problem:
             log.warning("%s", news or "The conductor works again.")
         problem = news
@@ -93,6 +99,14 @@ def serve(checkout: Checkout, should_stop: Callable[[], bool]) -> None:
             if has_jobs and _finished_jobs(checkout) - finished:
                 break
             time.sleep(_GLANCE_SECONDS)
+
+
+def _stop_agents(checkout: Checkout) -> None:
+    """Nobody could cancel their runs any more. Their work stays in the worktrees."""
+    for job in map(checkout.job, checkout.job_names()):
+        if job.notes().get("agent") and job.is_running():
+            job.stop()
+            log.warning("%s: its agent is stopped", job.notes()["ticket"])
 
 
 def _withheld(checkout: Checkout) -> str:

@@ -145,16 +145,14 @@ def test_a_refused_menu_shows_what_is_true_and_two_quick_choices_both_hold(world
     page.goto(f"/workspaces/{workspace}/people")
 
     page.get_by_label(f"Rank of {admin.name}").select_option("guest")
+    press(page, f"Save the rank of {admin.name}")
     expect(page.locator(".refusal")).to_contain_text("must keep at least one admin")
     expect(page.get_by_label(f"Rank of {admin.name}")).to_have_value("admin")
 
-    page.get_by_label(re.compile(f"Rank of ({people[0].name}|{people[1].name})")).evaluate_all(
-        """menus => menus.forEach(menu => {
-            menu.value = "guest";
-            menu.dispatchEvent(new Event("change", {bubbles: true}));
-        })"""
-    )
-    expect(page.locator("option[value=guest][selected]")).to_have_count(2)
+    for saved, person in enumerate(people[:2], 1):
+        page.get_by_label(f"Rank of {person.name}", exact=True).select_option("guest")
+        press(page, f"Save the rank of {person.name}")
+        expect(page.locator("option[value=guest][selected]")).to_have_count(saved)
     ranks = [each["rank"] for each in admin.api.find("memberships", workspace=workspace)]
     assert ranks == ["admin", "guest", "guest"]
 
@@ -183,6 +181,7 @@ def test_a_contributor_keeps_environments_charts_and_their_own_machine(world, pa
     start_agent(world, person)
     page.goto("/machines")
     page.get_by_label("Who may assign").select_option("contributors")
+    press(page, "Save")
     expect(page.get_by_role("status")).to_have_text("Saved.")
     assert next(person.api.find("machines", owner=person.id))["assignable_by"] == "contributors"
 

@@ -31,7 +31,9 @@ _offer_code = toolkit.DeviceAuthorizationView.as_view()
 
 def _route(view: View) -> View:
     def limited(request: HttpRequest) -> HttpResponse:
-        if any("\0" in value for value in request.POST.values()):
+        if request.META.get("QUERY_STRING") or any(
+            "\0" in value for value in request.POST.values()
+        ):
             return _error("invalid_request")
         client = _client_with_secret(request)
         limits = {} if client is None else attempts.for_secret(client, address_of(request))

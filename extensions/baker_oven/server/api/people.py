@@ -61,6 +61,9 @@ class Invitations(viewsets.ModelViewSet):
 class SignIns(viewsets.GenericViewSet):
     """The browsers, terminals and machines that are signed in as you. Deleting one revokes it."""
 
+    http_method_names: ClassVar[list[str]] = ["get", "head", "delete"]
+    resource_name = "sign-ins"
+
     def list(self, request: Any) -> JsonResponse:
         shown = ("kind", "name", "began", "renewed")
         data = [

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import ValidationError as BadValue
 from django.db import IntegrityError
 from django.db.models import ProtectedError
 from django.http import JsonResponse
@@ -52,6 +53,12 @@ class Paging(CursorPagination):
         if order not in view.orders:
             raise exceptions.ValidationError(f"This can be sorted by: {', '.join(view.orders)}.")
         return (order,)
+
+    def paginate_queryset(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().paginate_queryset(*arguments, **options)
+        except (BadValue, OverflowError, ValueError):
+            raise exceptions.ValidationError("page[cursor] cannot have that value.") from None
 
     def get_paginated_response(self, data: Any) -> Response:
         links = {"next": self.get_next_link(), "prev": self.get_previous_link()}

@@ -92,7 +92,7 @@ class Resources(viewsets.ModelViewSet):
             made = once(
                 self.request.user, f"{self.basename} {key}", lambda: str(self.add(given).pk)
             )
-            serializer.instance = get_object_or_404(model, pk=made)
+            serializer.instance = get_object_or_404(self.request.user.visible(model), pk=made)
         else:
             serializer.instance = self.add(given)
         serializer.instance = self._fresh(serializer.instance)
@@ -252,6 +252,7 @@ class Claims(viewsets.GenericViewSet):
     """Claim the next ticket: 201 with a run and `meta.token`, or 200 with `meta.reason`."""
 
     serializer_class = serializers.ClaimResource
+    http_method_names: ClassVar[list[str]] = ["post"]
 
     def create(self, request: Any) -> JsonResponse:
         asked = self.get_serializer(data=request.data)
@@ -283,6 +284,9 @@ class Claims(viewsets.GenericViewSet):
 
 class Me(viewsets.GenericViewSet):
     """Who the token belongs to."""
+
+    http_method_names: ClassVar[list[str]] = ["get", "head", "post"]
+    resource_name = "me"
 
     def list(self, request: Any) -> JsonResponse:
         actor = request.user

@@ -65,7 +65,8 @@ function showLiveParts(html) {
   }
   if (!isOutdated) return;
   // A button must not come to mean something else under the person's hand.
-  const isDeciding = document.querySelector("[data-live=pinned] form") || isInUse(document.body);
+  // But a part that awaits a check or a merge is expected to change.
+  const isDeciding = document.querySelector("[data-live=pinned]:not([data-awaiting]) form") || isInUse(document.body);
   if (isDeciding) document.getElementById("outdated").hidden = false;
   else location.reload();
 }

@@ -10,7 +10,7 @@ from baker_oven import states
 from baker_oven.server.models import Conductor, Run, Ticket
 from baker_oven.server.rules import readiness, sql
 from baker_oven.server.rules.access import THE_OVEN, Actor, digest_of
-from baker_oven.server.rules.lifecycle import lock_ticket, move_run, record
+from baker_oven.server.rules.lifecycle import lock_ticket, move_run, record, save
 
 RUN_TOKEN_PREFIX = "bkrun_"
 _CAP = "SELECT max_parallel FROM oven_machine WHERE id = :machine"
@@ -20,6 +20,7 @@ _LOAD = f"""
 _TICKET = "SELECT state, conductor_id FROM oven_ticket WHERE key = :key"
 _ASSIGN = "UPDATE oven_ticket SET conductor_id = :conductor, updated = :now WHERE key = :key"
 _SEEN = "UPDATE oven_conductor SET last_seen = :now WHERE id = :conductor"
+_IS_ACTIVE = "SELECT active FROM oven_conductor WHERE id = :conductor"
 _OVERDUE = "SELECT ticket_id FROM oven_run WHERE state = 'claimed' AND lease_ends < :now"
 _CHORES = f"""
     SELECT ticket_id FROM oven_run WHERE conductor_id = :conductor AND pending = 'yes'
@@ -54,10 +55,13 @@ def claim(
         now = timezone.now()
         if not (ticket := _lock_next(conductor, now)):
             return "No ticket is ready."
+        # It may have been stopped, with its machine's sign-in, while this waited for a lock.
+        sql.rows(_SEEN, conductor=conductor.pk, now=now)
+        if not sql.rows(_IS_ACTIVE, conductor=conductor.pk)[0][0]:
+            return "The conductor is not active."
         if not ticket.conductor_id:
             record(actor, ticket, "conductor", None, conductor.name)
         sql.rows(_ASSIGN, key=ticket.pk, conductor=conductor.pk, now=now)
-        sql.rows(_SEEN, conductor=conductor.pk, now=now)
         run = Run.objects.create(
             ticket_id=ticket.pk,
             conductor=conductor,
@@ -91,6 +95,8 @@ def expire_unstarted() -> None:
             ticket = lock_ticket(THE_OVEN, key)
             for run in ticket.runs.filter(state="claimed", lease_ends__lt=now):
                 move_run(THE_OVEN, ticket, run, "expired", "it was not started within its lease")
+            if ticket.needs_approval:
+                save(ticket)
 
 
 def _lock_next(conductor: Conductor, now: datetime) -> Ticket | None:

@@ -134,6 +134,9 @@ def last_run_id(ticket: Ticket) -> int:
 
 
 def save(ticket: Ticket) -> Ticket:
+    # Approval was turned on while it ran, and that run has ended without moving it.
+    if ticket.needs_approval and not ticket.runs.filter(state__in=states.LIVE).exists():
+        require_approval(ticket)
     freeze_if_capped(ticket)
     ticket.updated = timezone.now()
     ticket.save()

@@ -19,8 +19,9 @@ from baker_oven.server.rules.repeats import require_version
 @transaction.atomic
 def report_check(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
     """A conductor says what it found. A fault sends the ticket back."""
-    ticket = _lock_for_report(actor, ticket)
     verdict = given["verdict"]
+    # Anyone who may send work back may do so for a fault that their own merge found.
+    ticket = _lock_for_report(actor, ticket, may_be_colleague=verdict in states.FAULTS)
     # A merge can find a fault in work that passed by itself.
     is_from_merge = ticket.state == "done" and verdict in states.FAULTS and not ticket.merged
     if given["moves"] != ticket.moves or not (ticket.verdict == states.DUE or is_from_merge):
@@ -49,7 +50,7 @@ def report_change(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
 
 @transaction.atomic
 def report_merge(actor: Actor, ticket: Ticket, given: dict[str, Any]) -> None:
-    ticket = _lock_for_report(actor, ticket)
+    ticket = _lock_for_report(actor, ticket, may_be_colleague=True)
     if ticket.state != "done":
         raise ConflictError(f"{ticket.pk} is in {ticket.state}. Only a done ticket is merged.")
     if ticket.merged:
@@ -117,9 +118,10 @@ def report_unmerged(actor: Actor, ticket: Ticket, reason: str) -> None:
         ticket.save()
 
 
-def _lock_for_report(actor: Actor, ticket: Ticket) -> Ticket:
+def _lock_for_report(actor: Actor, ticket: Ticket, *, may_be_colleague: bool = False) -> Ticket:
+    """People review and merge on the strength of these, so they come from where the branch is."""
     ticket = lock_ticket(actor, ticket.pk)
-    if actor.machine and ticket.conductor:
+    if ticket.conductor and not (may_be_colleague and actor.is_person):
         actor.require_operator(ticket.conductor.machine, ticket.project_id)
     else:
         actor.require_contributor(ticket.project_id)

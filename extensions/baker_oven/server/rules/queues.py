@@ -7,15 +7,15 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from django.db import connection
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from baker_oven import states
 from baker_oven.server import text_index
-from baker_oven.server.models import Comment, Project, Run, Ticket
+from baker_oven.server.models import GUEST, Comment, Conductor, Membership, Project, Run, Ticket
 from baker_oven.server.models.tickets import MAY_BE_PARKED
 from baker_oven.server.rules.access import Actor
-from baker_oven.server.rules.readiness import is_ready
+from baker_oven.server.rules.readiness import STALE_AFTER, is_ready
 
 MOST_COUNTED = 99
 _MOST_WORDS = 20
@@ -53,17 +53,35 @@ def in_running_order(tickets: QuerySet, most: int) -> list[Ticket]:
 
 def needing_people(actor: Actor) -> dict[str, QuerySet]:
     """By what they need, each with those that have waited longest first. None is in two."""
-    projects = Project.objects.filter(pk__in=list(actor.projects), archived=False)
-    tickets = Ticket.objects.filter(project__in=list(projects.values_list("pk", flat=True)))
-    tickets = tickets.order_by("updated")
+    editable = [key for key, rank in actor.projects.items() if rank != GUEST]
+    keys = list(
+        Project.objects.filter(pk__in=editable, archived=False).values_list("pk", flat=True)
+    )
+    tickets = Ticket.objects.filter(project__in=keys).order_by("updated")
     is_parked = Q(parked_until__gt=timezone.now())
     is_stuck = Q(frozen_for="cap") | (is_parked & ~Q(frozen_for__in=(*_QUESTIONS, "approval")))
     reviewed = Comment.objects.filter(review_state="submitted").values("ticket")
+    conductors = Conductor.objects.filter(project__in=keys)
+    serving = conductors.exclude(served_states=[]).values_list("pk", "served_states")
+    leaving_reviews = [pk for pk, served in serving if "review" not in served]
+    members = Membership.objects.filter(
+        user=OuterRef("machine__owner"), workspace=OuterRef("project__workspace")
+    )
+    ownerless = list(conductors.exclude(Exists(members)).values_list("pk", flat=True))
+    unfrozen = tickets.filter(~is_parked, phase="open", frozen_for="").exclude(pk__in=reviewed)
+    is_silent = Q(conductor__last_seen__lte=timezone.now() - STALE_AFTER)
+    abandoned = Run.objects.filter(is_silent, state__in=states.LIVE).values_list(
+        "ticket", flat=True
+    )
+    unserved = unfrozen.filter(conductor__in=set(leaving_reviews) - set(ownerless), state="review")
     return {
         "questions": tickets.filter(frozen_for__in=_QUESTIONS),
         "approvals": tickets.filter(frozen_for="approval"),
         "parked": tickets.filter(MAY_BE_PARKED, _opaque(is_stuck)),
         "reviews": tickets.filter(~is_parked, pk__in=reviewed, phase="open", frozen_for=""),
+        "silent": tickets.filter(pk__in=list(abandoned)).exclude(pk__in=reviewed),
+        "stranded": unfrozen.filter(conductor__in=ownerless),
+        "unserved": unserved.exclude(verdict=states.DUE),
         "ready": tickets.filter(state="done", merged_at=None).exclude(verdict=states.DUE),
     }
 

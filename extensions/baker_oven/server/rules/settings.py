@@ -15,11 +15,11 @@ def apply_to_waiting(old: Project, project: Project) -> None:
     live = Run.objects.filter(ticket=OuterRef("pk"), state__in=states.LIVE)
     waiting = project.tickets.filter(phase="open").exclude(Exists(live))
     for state in set(project.approve_before) - set(old.approve_before):
-        waiting.filter(state=state).update(needs_approval=True)
+        project.tickets.filter(state=state).update(needs_approval=True)
         reason = lifecycle.approval_reason(state)
         _set_freeze(waiting.filter(state=state, frozen_for=""), "approval", "", reason)
     for state in set(old.approve_before) - set(project.approve_before):
-        waiting.filter(state=state).update(needs_approval=False)
+        project.tickets.filter(state=state).update(needs_approval=False)
         reason = lifecycle.approval_reason(state)
         _set_freeze(waiting.filter(state=state, frozen_for="approval"), "", reason, "")
     if any(getattr(old, name) != getattr(project, name) for name in (*_CAPS, "approve_before")):

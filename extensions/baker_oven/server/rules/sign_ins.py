@@ -75,6 +75,8 @@ def is_signed_in(user: User, session_key: str) -> bool:
 def end_terminal(token_family: UUID) -> None:
     family = RefreshToken.objects.filter(token_family=token_family)
     AccessToken.objects.filter(refresh_token__in=family).delete()
+    # A link from `baker serve --open` must not outlive the terminal that asked for it.
+    User.objects.filter(pk__in=family.values("user")).update(last_login=timezone.now())
     family.delete()
     Terminal.objects.filter(pk=token_family).delete()
 

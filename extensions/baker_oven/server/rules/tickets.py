@@ -140,6 +140,9 @@ def _change(actor: Actor, ticket: Ticket, given: dict[str, Any], *, is_new: bool
         if not is_new and set(old := getattr(ticket, name).all()) != set(new):
             record(actor, ticket, name, _shown_all(old), _shown_all(new))
         getattr(ticket, name).set(new)
+    if given.keys() & {"parent", "blockers", "ticket_type", "conductor"}:
+        # Its owner asked for the merge of the ticket as it was, and of what it built on then.
+        ticket.merge_asked = ""
     if given.keys() & {"parent", "blockers", "ticket_type"}:
         ticket.save()
         require_no_deadlock(ticket)

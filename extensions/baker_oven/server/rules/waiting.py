@@ -70,7 +70,13 @@ class Situation:
         if children := self._children_waited_for(ticket):
             reasons.append(_reason("children", f"Waits for its children {', '.join(children)}."))
         parents = self.unfinished.get(ticket.parent_id)
-        if parents and self.conductors[parents.conductor_id].checks:
+        runner = parents and self.conductors[parents.conductor_id]
+        if (
+            parents
+            and runner
+            and runner.checks
+            and (parents.state in states.LIVE or not is_stale(runner))
+        ):
             reasons.append(_reason("parent", f"Waits for the run of {ticket.parent_id} to end."))
         if ticket.parked_until and ticket.parked_until > timezone.now():
             until = f"{ticket.parked_until:%H:%M} UTC"
@@ -82,7 +88,8 @@ class Situation:
             lack = "serves this project" if _is_for_any_conductor(ticket) else "is assigned"
             reasons.append(_reason("no-conductor", f"No conductor {lack}."))
         elif all(obstacles):
-            reasons += filter(None, obstacles)
+            # A full machine is no news for a ticket that could not run anyway.
+            reasons += [o for o in obstacles if o and not (reasons and o["code"] == "machine-full")]
         return reasons or [_reason("queued", "Ready, and waiting for its turn.")]
 
     def _children_waited_for(self, ticket: Ticket) -> list[str]:

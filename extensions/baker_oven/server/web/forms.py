@@ -68,8 +68,8 @@ class PageForm(forms.Form):
     success = ""
     # Where to go after a write that names no address. Empty for the same page.
     destination = ""
-    # Whether it is sent as soon as a field changes. After a refusal it shows what is stored.
-    at_once: ClassVar[bool] = False
+    # Whether it has only a choice, and no text to keep. After a refusal it shows what is stored.
+    is_menu: ClassVar[bool] = False
     # Whether it is a decision about the record as the person saw it. `write` passes on `version`.
     carries_version: ClassVar[bool] = False
 
@@ -127,7 +127,7 @@ class PageForm(forms.Form):
         return self.write(dict(self.cleaned_data))
 
     def _after_refusal(self) -> None:
-        if self.at_once:
+        if self.is_menu:
             faults = [text for name in self.fields for text in self.errors.get(name, ())]
             self.refusal = " ".join([self.refusal, *faults])
             self.is_bound, self._errors = False, None
@@ -158,6 +158,14 @@ class EditForm(PageForm):
         return super().hidden_values() | {
             f"seen-{name}": json.dumps(value) for name, value in seen.items()
         }
+
+    def full_clean(self) -> None:
+        """A box that was ticked when the form was made may since have been taken away."""
+        for name, field in self.fields.items() if self.is_bound else ():
+            if hasattr(field, "choices") and isinstance(self.stored(name), list):
+                gone = set(self._seen(name)) - {str(value) for value, _ in field.choices}
+                self.data.setlist(name, [v for v in self.data.getlist(name) if v not in gone])
+        super().full_clean()
 
     def _save(self) -> str | None:
         self.record, changes = self.lock(), {}
@@ -207,7 +215,7 @@ class EditForm(PageForm):
     def _after_refusal(self) -> None:
         """What the person did not touch shows its present value."""
         super()._after_refusal()
-        if self.at_once:
+        if self.is_menu:
             return
         for name, field in self.fields.items():
             if name not in self.cleaned_data:

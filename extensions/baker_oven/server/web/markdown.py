@@ -6,12 +6,17 @@ from markdown_it import MarkdownIt
 
 # With `html` off, a text's own tags are shown as text. Images would be fetched.
 _PARSER = MarkdownIt("js-default").disable("image")
+_WITHOUT_TABLES = MarkdownIt("js-default").disable(["image", "table"])
+_MOST_CELLS = 10_000
 _TEXT_HEADING = "h3"
 _EXCERPT_LENGTH = 220
 
 
 def to_html(text: str) -> SafeString:
-    tokens = _PARSER.parse(text)
+    lines = text.split("\n")
+    most_cells = len(lines) * max(line.count("|") for line in lines)
+    # Short rows are padded, so a little text could make a table of millions of cells.
+    tokens = (_PARSER if most_cells <= _MOST_CELLS else _WITHOUT_TABLES).parse(text)
     for token in tokens:
         if token.type.startswith("heading_"):
             # A text's headings stand below the page's own, whichever level it starts at.

@@ -19,6 +19,9 @@ _WORDS = {
     "approvals": ("Approvals", "Decide", ""),
     "parked": ("Parked, or at a cap", "Look into it", ""),
     "reviews": ("Reviews to accept", "Read", "#discussion"),
+    "silent": ("Runs whose conductor has gone silent", "Look into it", ""),
+    "stranded": ("With the conductor of a person who was removed", "Reassign", "/edit"),
+    "unserved": ("Left to people to review", "Review", "#review"),
     "ready": ("Ready to look at", "Review", "#review"),
 }
 
@@ -47,5 +50,5 @@ def needs_you(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _group(actor: Actor, kind: str, tickets: QuerySet, query: QueryDict) -> Group:
     found = page_of(tickets, "updated", query, _ROWS, actor.visible(Ticket))
     is_whole = not (query or found.after)
-    count = len(found.tickets) if is_whole else tickets.order_by()[: MOST_COUNTED + 1].count()
+    count = len(found.tickets) if is_whole else tickets[: MOST_COUNTED + 1].count()
     return Group(kind, *_WORDS[kind], shown_count(count), found)

@@ -14,7 +14,7 @@ from baker_oven.server.rules.access import Actor
 from baker_oven.server.web.choices import as_choices
 from baker_oven.server.web.diff import File, files_of
 from baker_oven.server.web.frame import may_edit
-from baker_oven.server.web.ticket_actions import Decision, Merge, markdown_field
+from baker_oven.server.web.ticket_actions import Decision, Merge, WithdrawMerge, markdown_field
 
 # A field with this before a place in the diff holds a comment on that line.
 _NOTE = "note on "
@@ -36,7 +36,7 @@ class Review(Decision):
             self.success = "Sent back. The next agent gets your review."
         elif self.record.frozen_for == "approval":
             tickets.answer_ticket(self.actor, self.record, text, self.version)
-            self.success = "Approved."
+            self.success = "Approved. An agent reviews it next."
         else:
             self.change(state="done")
             self.comment(text)
@@ -66,11 +66,11 @@ class Work:
         self._ticket = ticket
         is_open_to_review = ticket.state in _FINISHED and not ticket.merged
         may_review = is_open_to_review and may_edit(actor, ticket.project_id)
-        may_review = may_review and not ticket.merge_asked
         self.review = Review(actor, ticket) if may_review else None
         self.is_mergeable = ticket.state == "done" and ticket.is_settled and not ticket.merged
         may_merge = self.is_mergeable and may_review and outcomes.may_ask_merge(actor, ticket)
-        self.merge = Merge(actor, ticket) if may_merge and ticket.conductor.checks else None
+        form = WithdrawMerge if ticket.merge_asked else Merge
+        self.merge = form(actor, ticket) if may_merge and ticket.conductor.checks else None
         self.is_diff_current = ticket.state in _FINISHED and ticket.verdict != states.DUE
         self._changes = Change.objects.filter(ticket=ticket)
         self.commit = self._changes.values_list("commit", flat=True).first()

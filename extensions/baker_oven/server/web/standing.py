@@ -62,5 +62,9 @@ def _standing(situation: Situation, ticket: Ticket) -> Standing | None:
     if ticket.merged:
         return Standing("merged", "Merged")
     if ticket.merge_asked:
+        if not situation.conductors[ticket.conductor_id].active:
+            return Standing("attention", "Its merge waits for its stopped conductor")
         return Standing("running", "Merging")
+    if ticket.merge_note:
+        return Standing("attention", "Not merged")
     return Standing("attention", "Ready to merge") if ticket.state == "done" else None

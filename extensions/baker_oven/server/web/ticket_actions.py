@@ -97,6 +97,14 @@ class Merge(Decision):
         outcomes.ask_merge(self.actor, self.record, squash=squash, version=self.version)
 
 
+class WithdrawMerge(Decision):
+    success = "Withdrawn. A merge that has begun still goes on."
+
+    def write(self, given: dict[str, Any]) -> None:
+        self.change()
+        outcomes.report_unmerged(self.actor, self.record, f"{self.actor} withdrew the request.")
+
+
 class NewComment(PageForm):
     body = markdown_field("Comment", "Markdown. The next agent reads it.", required=True)
 

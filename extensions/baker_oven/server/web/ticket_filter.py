@@ -11,6 +11,8 @@ from baker_oven.server.rules.access import Actor
 from baker_oven.server.rules.queues import matching
 from baker_oven.server.web import choices
 
+_GROUPS = {"open": Q(phase="open"), "held": Q(phase="open", frozen_for="hold")}
+
 
 def _menu(label: str) -> forms.CharField:
     """It takes any value, so that an old address finds nothing and does not fail."""
@@ -33,7 +35,7 @@ class TicketFilter(forms.Form):
         super().__init__(query, auto_id="filter-%s")
         self._project = project
         offered = {
-            "state": ["open", *states.TICKET],
+            "state": [*_GROUPS, *states.TICKET],
             "label": choices.terms(actor, project, "label"),
             "type": choices.terms(actor, project, "type"),
             "person": [user.username for user in choices.people(project)],
@@ -58,7 +60,7 @@ class TicketFilter(forms.Form):
             return Ticket.objects.none()
         given, tickets = self.cleaned_data, Ticket.objects.filter(project=self._project)
         if state := given.get("state"):
-            tickets = tickets.filter(Q(phase=state) if state == "open" else Q(state=state))
+            tickets = tickets.filter(_GROUPS.get(state) or Q(state=state))
         if given["label"]:
             tickets = tickets.filter(labels__name=given["label"])
         if given["type"]:

@@ -14,7 +14,7 @@ from baker_oven.server.rules.access import Actor
 from baker_oven.server.web import choices
 from baker_oven.server.web.forms import EditForm, PageForm, field_of
 
-HELD = "It is held until it is ready."
+HELD = "It is on hold until a person releases it."
 _BODY_HINT = "What is wanted, and how an agent can tell that it is done. Markdown works."
 
 

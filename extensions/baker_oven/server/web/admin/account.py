@@ -67,5 +67,8 @@ def password(request: HttpRequest, actor: Actor) -> HttpResponse:
         if form.cleaned_data.get("end_terminals"):
             sign_ins.end_terminals(user)
     update_session_auth_hash(request, user)
-    messages.success(request, "Your password is changed, and other browsers are signed out.")
+    told = "Your password is changed, and other browsers are signed out."
+    if form.cleaned_data.get("end_terminals"):
+        told += " So are your terminals: run `baker login` again where a conductor uses one."
+    messages.success(request, told)
     return mark_as_known(user, redirect("/account"))

@@ -17,7 +17,7 @@ class Sharing(EditRecord):
         label="Who may assign tickets to it",
         choices=[("owner", "Only me"), ("contributors", "Every contributor")],
     )
-    at_once = True
+    is_menu = True
 
 
 @signed_in

@@ -24,7 +24,7 @@ _LIFETIMES = [(1, "1 day"), (invitations.USUAL_DAYS, "7 days"), (invitations.MOS
 
 class Rank(EditRecord):
     rank = field_of(Membership, "rank")
-    at_once = True
+    is_menu = True
 
 
 class RemoveMember(DeleteRecord):
