@@ -330,3 +330,19 @@ def test_a_base_that_fails_by_itself_sends_only_one_ticket_back(night):
 
     assert [night.ticket(key)["state"] for key in (first, second)] == ["working", "done"]
     assert f"No conductor is at work on {first}." in night.oven("report")
+
+
+def test_a_colleague_reads_the_report_and_merges_a_pushed_branch(night):
+    key = night.file(adds("a.txt"))
+    night.work(key)
+    colleague = night.project.clone()
+    colleague.git("update-ref", "-d", f"refs/remotes/origin/{night.ticket(key)['branch']}")
+    machine = night.home / ".baker/machine.toml"
+    away = machine.rename(machine.with_suffix(".away"))
+
+    assert "a.txt | 1 +" in colleague.baker("oven", "report")
+    assert "+new" in colleague.baker("ticket", "diff", key)
+    away.rename(machine)
+    colleague.baker("oven", "merge", key, "-y")
+
+    assert colleague.has("a.txt") and night.ticket(key)["merged"]

@@ -28,15 +28,24 @@ class History:
 
     def find(self, branch: str) -> str:
         """Its commit here, or else on a remote. Empty if neither has it."""
-        if tip := self.local_tip(branch):
-            return tip
+        if not self.local_tip(branch):
+            self.fetch_branches(branch)
+        return self.fetched_tip(branch)
+
+    def fetch_branches(self, pattern: str) -> None:
         for remote in self.git.must("remote").split():
-            tracking = f"refs/remotes/{remote}/{branch}"
-            wanted = f"+refs/heads/{branch}:{tracking}"
+            wanted = f"+refs/heads/{pattern}:refs/remotes/{remote}/{pattern}"
             self.git.run("fetch", "--no-tags", "--", remote, wanted, seconds=FETCH_SECONDS)
-            if tip := self.git.commit_of(tracking):
-                return tip
-        return ""
+
+    def fetched_tip(self, branch: str) -> str:
+        """As `find`, from what has been fetched."""
+        listing = (
+            "for-each-ref",
+            "--count=1",
+            "--format=%(objectname)",
+            f"refs/remotes/*/{branch}",
+        )
+        return self.local_tip(branch) or self.git.must(*listing)
 
     def foundations(self, key: str) -> dict[str, list[str]]:
         """By ticket, the commits of other tickets that this one's branch was built on."""

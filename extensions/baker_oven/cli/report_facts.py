@@ -6,14 +6,17 @@ from datetime import datetime
 from typing import Any
 
 from baker.api import BakerError
+from baker.api.settings import current_project
 from baker_oven import states
 from baker_oven.cli.looking_on import open_checkout
 from baker_oven.cli.ticket_diff import change_of
 from baker_oven.client.api import Api, Resource
 from baker_oven.client.standing import VERDICTS, standing
 from baker_oven.client.thread import last_words
+from baker_oven.conductor.machine import machine_file
 from baker_oven.conductor.merge_plan import Candidate, plan_merges
 from baker_oven.conductor.merged import notice_merges
+from baker_oven.conductor.settings import read_settings
 
 _EFFORT = (
     "seconds",
@@ -36,10 +39,11 @@ _SUMMARY_LENGTH = 600
 
 
 def gather(since: datetime) -> dict[str, Any]:
-    checkout, _ = open_checkout()
-    api, project, after = Api.connect(), checkout.settings.project, since.isoformat()
-    plan, warnings = {}, []
-    if checkout.branches:
+    project, after = read_settings(current_project()).project, since.isoformat()
+    api, plan, warnings = Api.connect(), {}, []
+    # A colleague who runs no agents has no machine.toml, and reads what the server stores.
+    checkout = open_checkout()[0] if machine_file().exists() else None
+    if checkout and checkout.branches:
         warnings = checkout.branches.look_upstream()
         plan = {each.ticket.key: each for each in plan_merges(checkout, notice_merges(checkout))}
 

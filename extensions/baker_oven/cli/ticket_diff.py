@@ -57,7 +57,8 @@ def _from_branch(ticket: dict[str, Any]) -> dict[str, Any] | None:
     from baker_oven.conductor.settings import read_settings
 
     with suppress(BakerError, OSError):
-        history = History(root, place_of(root).folder, read_settings(root).base)
+        base = read_settings(root).base
+        history = History(root, place_of(root).folder, base)
         if tip := history.local_tip(ticket["branch"]):
             blockers = {each["key"]: each["branch"] for each in ticket["blockers"]}
             span = own_span(history, ticket["key"], tip, blockers)

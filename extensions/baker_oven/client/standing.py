@@ -27,4 +27,6 @@ def standing(ticket: Resource) -> str:
         return "Running."
     if ticket["state"] != "done":
         return ""
-    return _MERGES.get(ticket["merged_how"]) or VERDICTS.get(ticket["verdict"], "Not verified.")
+    # A team's server may be older, and have neither field.
+    how, verdict = ticket.get("merged_how", ""), ticket.get("verdict", "")
+    return _MERGES.get(how) or VERDICTS.get(verdict, "Not verified.")

@@ -33,7 +33,10 @@ def plan_merges(
     """Those that are named and all that they need, or else all."""
     branches = git_branches(checkout)
     base = branches.base.tip()
-    candidates = {ticket.key: Candidate(ticket, _tip(branches, ticket)) for ticket in unmerged}
+    if any(ticket.has_runs and not branches.local_tip(ticket.branch) for ticket in unmerged):
+        branches.fetch_branches("oven/*")
+    # Not `tip_of`: a branch that a person has deleted is not merged for them.
+    candidates = {t.key: Candidate(t, branches.fetched_tip(t.branch)) for t in unmerged}
     for candidate in candidates.values():
         _relate(checkout, candidate, candidates, base, is_named=candidate.ticket.key in named)
     plan: dict[str, Candidate] = {}
@@ -52,11 +55,6 @@ def plan_merges(
             visit(key, ())
     _foresee_conflicts(branches, list(plan.values()), base)
     return list(plan.values())
-
-
-def _tip(branches: Branches, ticket: Ticket) -> str:
-    """A branch that a person has deleted is not merged for them."""
-    return branches.find(ticket.branch) if ticket.has_runs else branches.local_tip(ticket.branch)
 
 
 def work_held(checkout: Checkout, ticket: Ticket, tip: str, base: str) -> list[Ticket]:

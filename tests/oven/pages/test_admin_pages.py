@@ -136,7 +136,7 @@ def test_two_admins_undo_nothing_of_each_others(world, page):
     ]
 
 
-def test_a_refused_menu_shows_what_is_true_and_two_quick_choices_both_hold(world, page):
+def test_a_refused_menu_shows_what_is_true_and_two_choices_both_hold(world, page):
     admin, people = newcomer(world, "admin"), [Person(world.server) for _ in range(2)]
     workspace = admin.api.create("workspaces", name=admin.name)["id"]
     for person in people:

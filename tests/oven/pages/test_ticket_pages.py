@@ -232,3 +232,19 @@ def test_a_live_run_shows_its_steps_and_is_cancelled_or_held(world, page):
         assert world.ticket(key)["frozen_for"] == frozen_for
         agent = world.start()
     assert agent is None
+
+
+def test_a_guest_finds_and_reads_work_but_is_asked_for_nothing(world, page):
+    key = finish(world, "done", "Round the totals")
+    held = world.file("Round the corners", frozen=True)
+    sign_in(page, world.apis["guest"])
+
+    page.goto(f"/projects/{world.key}/tickets?q=round&state=held")
+    expect(page.locator("#results .key")).to_have_text([held])
+    page.goto(f"/projects/{world.key}")
+    page.get_by_role("link", name="Round the totals").click()
+
+    expect(page.locator("#review")).to_contain_text("Verification passed.")
+    expect(page.locator("main form")).to_have_count(0)
+    page.get_by_role("link", name="Needs you").click()
+    expect(page.locator("main")).not_to_contain_text(key)
