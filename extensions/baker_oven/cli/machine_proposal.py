@@ -60,11 +60,7 @@ def whole_file(needed: Sequence[str], by_project: Sequence[str]) -> Proposal:
         f"default_agent = {toml_string(ready[0])}",
         f"fallback = {_toml_list(ready[1:])}",
         f"# What {obeying} may run, besides editing files, where its sandbox cannot start.",
-        *(
-            [f"# Codex runs these with no sandbox: {_toml_list(for_codex)}"]
-            if for_codex
-            else []
-        ),
+        *([f"# Codex runs these with no sandbox: {_toml_list(for_codex)}"] if for_codex else []),
         f"allow = {_toml_list(_to_allow([*needed, *for_codex]))}",
         "",
         _SANDBOX.rstrip(),

@@ -115,6 +115,8 @@ def test_two_admins_undo_nothing_of_each_others(world, page):
     team.get_by_label("admin", exact=True).check()
     press(team, "Save")
     now = world.admin.get("teams", world.team)["members"]
+    # Other tests share this person, who must go on seeing nothing.
+    world.admin.change("teams", world.team, members=members)
     assert teamless in now and guest not in now and len(now) == len(members) + 1
 
     page.goto(f"/projects/{world.key}/settings")
