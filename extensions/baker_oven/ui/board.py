@@ -68,7 +68,7 @@ class Board(App[None]):
 
     def compose(self) -> ComposeResult:
         details = VerticalScroll(self._ticket, id="details")
-        yield from (Header(icon=""), self._table, self._runs, details, Footer(compact=True))
+        yield from (Header(icon=""), self._table, self._runs, details, _compact_footer())
 
     def on_mount(self) -> None:
         self._table.add_columns("State", "Ticket", "Title", "Now")
@@ -220,3 +220,10 @@ class Board(App[None]):
         except BakerError:
             return
         self._ticket.update(ticket_text(ticket, comments))
+
+
+def _compact_footer() -> Footer:
+    footer = Footer()
+    # Textual 6.0 does not take this as an argument.
+    footer.compact = True
+    return footer
