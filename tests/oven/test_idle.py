@@ -29,6 +29,8 @@ def tick(remote):
 
 def test_an_idle_tick_is_one_request(world, remote, monkeypatch):
     world.file(blockers=[world.file(frozen=True)])
+    # Another test may have left a lapsed claim, which the next tick of any conductor expires.
+    tick(remote)
     sent, send = [], Api.send
     monkeypatch.setattr(Api, "send", lambda *given: sent.append(given[1]) or send(*given))
     assert (tick(remote), tick(remote), sent) == ({}, {}, ["PATCH", "PATCH"])
